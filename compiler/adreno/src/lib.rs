@@ -1,0 +1,1 @@
+//! The Qualcomm Adreno back end.

@@ -1,0 +1,1 @@
+//! Lowering that every front end shares.

@@ -1,0 +1,1 @@
+//! The GLSL preprocessor and parser.

@@ -1,0 +1,1 @@
+//! The GLSL checker, and its lowering to SSA.

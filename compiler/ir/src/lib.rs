@@ -1,0 +1,1 @@
+//! The SSA form that front ends and back ends share.

@@ -1,0 +1,3 @@
+//! What back ends share.
+
+pub mod encoding;

@@ -1,0 +1,1 @@
+//! The Arm Mali Midgard back end.

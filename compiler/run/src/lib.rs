@@ -1,0 +1,1 @@
+//! What a running shader sees, and the SSA interpreter.
