@@ -1,1 +1,30 @@
 //! The GLSL preprocessor and parser.
+//!
+//! [`parse`] turns a unit's text into a list of [`Item`]s that hold no positions, no local names and no file order,
+//! so that an edit leaves every item that it does not touch equal. Positions and local names stand beside them, in one
+//! [`SourceMap`] per item.
+
+mod dialect;
+mod extension;
+mod qualifier;
+mod tree;
+mod types;
+mod unit;
+
+pub use dialect::*;
+pub use extension::*;
+pub use qualifier::*;
+pub use tree::*;
+pub use types::*;
+pub use unit::*;
+
+/// Preprocesses and parses `root`. Whatever the text, this returns what could be made of it.
+pub fn parse(root: &SourceFile, options: &Options, _includes: &mut dyn Includes) -> Parse {
+    use spillscope_source::{Diagnostic, Severity, Span};
+    Parse {
+        dialect: Dialect { version: options.default_version, ..Dialect::default() },
+        files: vec![root.clone()],
+        diagnostics: vec![Diagnostic::new(Severity::Unsupported, Span::default(), "GLSL cannot be parsed yet")],
+        ..Parse::default()
+    }
+}
