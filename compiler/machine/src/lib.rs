@@ -1,3 +1,5 @@
 //! What back ends share.
 
 pub mod encoding;
+pub mod program;
+pub mod target;

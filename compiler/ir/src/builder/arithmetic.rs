@@ -1,0 +1,152 @@
+//! Constants, vectors and arithmetic.
+
+use super::Builder;
+use crate::{Alu, Flags, Op, Shape, Type, Value, Values, eval};
+
+macro_rules! shorthands {
+    ($($name:ident($($arg:ident),*) $op:ident;)*) => {
+        $(pub fn $name(&mut self, $($arg: Value),*) -> Value { self.alu(Alu::$op, &[$($arg),*]) })*
+    };
+}
+
+impl Builder {
+    /// A constant of any kind from its bits, cut to the width.
+    pub fn int(&mut self, bits: u8, value: u64) -> Value {
+        self.number(Op::Const(value & eval::mask(bits)), Type::scalar(bits), Flags::empty(), Values::new())
+    }
+
+    pub fn word(&mut self, value: u32) -> Value {
+        self.int(32, value.into())
+    }
+
+    pub fn boolean(&mut self, value: bool) -> Value {
+        self.int(1, value.into())
+    }
+
+    pub fn float(&mut self, bits: u8, value: f64) -> Value {
+        self.int(bits, eval::from_float(value, bits))
+    }
+
+    /// A scalar float as wide as `like`.
+    pub fn float_like(&mut self, like: Value, value: f64) -> Value {
+        self.float(self.bits(like), value)
+    }
+
+    /// A scalar integer as wide as `like`.
+    pub fn int_like(&mut self, like: Value, value: i64) -> Value {
+        self.int(self.bits(like), value as u64)
+    }
+
+    /// Joins scalars and vectors into one vector.
+    pub fn vec(&mut self, parts: &[Value]) -> Value {
+        let lanes: Values = parts.iter().flat_map(|part| part.scalars()).map(|lane| self.resolve(lane)).collect();
+        let source = lanes[0].inst();
+        if lanes.iter().all(|lane| lane.inst() == source) {
+            return Value::picking(source, lanes.iter().map(|lane| lane.pick(0)));
+        }
+        let ty = Type::new(self.bits(lanes[0]), lanes.len() as u8);
+        self.add(Op::Vec, ty, Flags::empty(), lanes)
+    }
+
+    /// Any operation but a conversion. Scalar operands are repeated to match vectors.
+    pub fn alu(&mut self, op: Alu, args: &[Value]) -> Value {
+        let first = self.bits(args[0]);
+        let bits = match op.shape() {
+            Shape::Same | Shape::Reduced | Shape::Converted => first,
+            Shape::Last => self.bits(args[args.len() - 1]),
+            Shape::Bool => 1,
+            Shape::Word => 32,
+            Shape::Doubled => first * 2,
+            Shape::Halved => first / 2,
+        };
+        self.typed_alu(op, Type::scalar(bits), args)
+    }
+
+    pub fn convert(&mut self, op: Alu, bits: u8, value: Value) -> Value {
+        self.typed_alu(op, Type::scalar(bits), &[value])
+    }
+
+    /// Takes the result's width from `ty`, and its lanes from the operands.
+    pub(super) fn typed_alu(&mut self, op: Alu, ty: Type, args: &[Value]) -> Value {
+        debug_assert_eq!(args.len(), op.arity(), "{op:?}");
+        let lanes = args.iter().fold(1, |most, arg| arg.lanes().max(most));
+        let ty = ty.with_lanes(if op.shape() == Shape::Reduced { 1 } else { lanes });
+        let mut args: Values = args.iter().map(|arg| self.resolve(arg.splat(lanes))).collect();
+        if !self.reachable {
+            return self.undef(ty);
+        }
+        if let Some(folded) = self.fold(op, ty, &args) {
+            return folded;
+        }
+        if op.commutes() && self.rank(args[0]) > self.rank(args[1]) {
+            args.swap(0, 1);
+        }
+        if let Some(simpler) = self.rules.and_then(|rules| rules(self, op, ty, &args)) {
+            return simpler.splat(ty.lanes);
+        }
+        self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::PRECISE), args)
+    }
+
+    /// Commuting operands have one order, with constants last.
+    fn rank(&self, value: Value) -> (bool, Value) {
+        (self.is_constant(value), value)
+    }
+
+    fn is_constant(&self, value: Value) -> bool {
+        match self.def(value).op {
+            Op::Const(_) => true,
+            Op::Vec => self.constants(value).is_some(),
+            _ => false,
+        }
+    }
+
+    fn fold(&mut self, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
+        match op {
+            Alu::F2F | Alu::I2I | Alu::U2U if self.bits(args[0]) == ty.bits => return Some(args[0]),
+            Alu::All | Alu::Any if args[0].lanes() == 1 => return Some(args[0]),
+            Alu::FDot if args[0].lanes() == 1 => return Some(self.fmul(args[0], args[1])),
+            Alu::Select if args[1] == args[2] => return Some(args[1]),
+            Alu::Select => {
+                if let Some(picks) = self.constants(args[0]) {
+                    let chosen = |lane: u8| args[if picks[usize::from(lane)] == 1 { 1 } else { 2 }].lane(lane);
+                    return Some(self.vec(&(0..ty.lanes).map(chosen).collect::<Values>()));
+                }
+                return self.select_resource(args);
+            }
+            _ => {}
+        }
+        if !args.iter().all(|&arg| self.is_constant(arg)) {
+            return None;
+        }
+        let mut operands = [[0; 4]; 4];
+        for (operand, &arg) in operands.iter_mut().zip(args) {
+            *operand = self.constants(arg)?;
+        }
+        let result = eval::vector(op, self.type_of(args[0]), ty, &operands);
+        let lanes: Values = result[..usize::from(ty.lanes)].iter().map(|&lane| self.int(ty.bits, lane)).collect();
+        Some(self.vec(&lanes))
+    }
+
+    /// No GPU holds a handle in a register, so a choice within one array of resources becomes a choice of index.
+    fn select_resource(&mut self, args: &[Value]) -> Option<Value> {
+        let (resource, first) = self.resource_of(args[1])?;
+        let (_, second) = self.resource_of(args[2]).filter(|other| other.0 == resource)?;
+        let index = self.select(args[0], first, second);
+        Some(self.emit(Op::Resource(resource), Type::HANDLE, &[index]))
+    }
+
+    pub fn fsub(&mut self, a: Value, b: Value) -> Value {
+        let negated = self.fneg(b);
+        self.fadd(a, negated)
+    }
+
+    shorthands! {
+        fadd(a, b) FAdd; fmul(a, b) FMul; ffma(a, b, c) FFma; fdiv(a, b) FDiv; frcp(a) FRcp; fneg(a) FNeg;
+        fabs(a) FAbs; fsat(a) FSat; fmin(a, b) FMin; fmax(a, b) FMax; fsqrt(a) FSqrt; fdot(a, b) FDot;
+        feq(a, b) FEq; fne(a, b) FNe; flt(a, b) FLt; fge(a, b) FGe;
+        ieq(a, b) IEq; ine(a, b) INe; ilt(a, b) ILt; ige(a, b) IGe; ult(a, b) ULt; uge(a, b) UGe;
+        select(condition, a, b) Select; iadd(a, b) IAdd; isub(a, b) ISub; ineg(a) INeg; imul(a, b) IMul;
+        and(a, b) And; or(a, b) Or; xor(a, b) Xor; not(a) Not;
+        shl(a, count) Shl; ishr(a, count) IShr; ushr(a, count) UShr; join(low, high) Join; low(a) Low; high(a) High;
+    }
+}

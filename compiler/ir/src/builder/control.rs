@@ -1,0 +1,212 @@
+//! Branches, loops and the phis that join them.
+//!
+//! Callers hand over the values that each edge carries, and get back what arrives. A phi is made only where those
+//! differ. Phis take the builder's flags; [`Builder::relax`] marks them one by one.
+
+use super::Builder;
+use crate::{Flags, InstId, Op, OriginId, Type, Value, Values};
+
+#[derive(Debug)]
+pub(super) struct Frame {
+    start: InstId,
+    origin: OriginId,
+    outer_region: u32,
+    was_reachable: bool,
+    kind: FrameKind,
+}
+
+#[derive(Debug)]
+enum FrameKind {
+    If {
+        /// The condition, if it is a constant. Then no marker is written.
+        known: Option<bool>,
+        then_values: Values,
+        then_reaches_end: bool,
+    },
+    Loop {
+        /// What each break carries, and whether it can be reached.
+        breaks: Vec<(Values, bool)>,
+    },
+}
+
+impl Builder {
+    pub fn is_reachable(&self) -> bool {
+        self.reachable
+    }
+
+    pub fn begin_if(&mut self, condition: Value) {
+        let known = if self.reachable { self.constant(condition).map(|bits| bits != 0) } else { Some(false) };
+        self.open(FrameKind::If { known, then_values: Values::new(), then_reaches_end: false });
+        match known {
+            Some(taken) => self.reachable &= taken,
+            None => {
+                self.mark(Op::If, &[condition]);
+                self.enter_region();
+            }
+        }
+    }
+
+    /// Ends the first arm with the values that it gives. Every `begin_if` needs one.
+    pub fn begin_else(&mut self, values: &[Value]) {
+        let Some(Frame { kind: FrameKind::If { known, then_values, then_reaches_end }, was_reachable, origin, .. }) =
+            self.frames.last_mut()
+        else {
+            panic!("`begin_else` outside a branch");
+        };
+        (*then_values, *then_reaches_end) = (values.into(), self.reachable);
+        self.reachable = *was_reachable && *known != Some(true);
+        if known.is_none() {
+            let origin = *origin;
+            self.mark_from(origin, Op::Else);
+            self.region_is_open[self.region as usize] = false;
+            self.enter_region();
+        }
+    }
+
+    /// Ends the second arm with the values that it gives, and returns those of whichever arm ran.
+    pub fn end_if(&mut self, else_values: &[Value]) -> Values {
+        let Some(Frame { kind: FrameKind::If { known, then_values, then_reaches_end }, outer_region, origin, .. }) =
+            self.frames.pop()
+        else {
+            panic!("`end_if` outside a branch");
+        };
+        let else_reaches_end = self.reachable;
+        self.reachable |= then_reaches_end;
+        if known.is_none() {
+            self.leave_region(outer_region);
+            self.mark_from(origin, Op::EndIf);
+        }
+        match (then_reaches_end, else_reaches_end) {
+            (true, true) => {
+                let join = |(&a, &b)| {
+                    let args: Values = [a, b].into_iter().map(|value| self.resolve(value)).collect();
+                    if args[0] == args[1] { args[0] } else { self.phi(args) }
+                };
+                then_values.iter().zip(else_values).map(join).collect()
+            }
+            (true, false) => then_values,
+            (false, _) => else_values.into(),
+        }
+    }
+
+    /// An `if` with no second arm and no values.
+    pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        self.begin_if(condition);
+        body(self);
+        self.begin_else(&[]);
+        self.end_if(&[]);
+    }
+
+    /// Takes the first values of what the loop carries, and returns those values within an iteration.
+    pub fn begin_loop(&mut self, initial: &[Value]) -> Values {
+        self.open(FrameKind::Loop { breaks: Vec::new() });
+        if !self.reachable {
+            return initial.into();
+        }
+        self.mark(Op::Loop, &[]);
+        self.enter_region();
+        initial.iter().map(|&value| self.phi(Values::from_slice(&[self.resolve(value)]))).collect()
+    }
+
+    /// Goes round the innermost loop again, with the next values of what it carries.
+    pub fn continue_(&mut self, next: &[Value]) {
+        if self.reachable {
+            let start = self.innermost_loop().0;
+            for (phi, &value) in (start.index() + 1..).zip(next) {
+                let value = self.resolve(value);
+                self.function.insts[phi].args.push(value);
+            }
+            self.jump(Op::Continue, &[]);
+        }
+    }
+
+    /// Leaves the innermost loop. Each of its breaks gives values of the same types.
+    pub fn break_(&mut self, results: &[Value]) {
+        let edge = (results.iter().map(|&value| self.resolve(value)).collect(), self.reachable);
+        self.innermost_loop().1.push(edge);
+        self.jump(Op::Break, &[]);
+    }
+
+    /// Returns the values of whichever break ran. If the body's end can be reached, it continues with no values.
+    pub fn end_loop(&mut self) -> Values {
+        self.continue_(&[]);
+        let Some(Frame { kind: FrameKind::Loop { mut breaks }, start, outer_region, was_reachable, origin }) =
+            self.frames.pop()
+        else {
+            panic!("`end_loop` outside a loop");
+        };
+        if was_reachable {
+            self.leave_region(outer_region);
+            self.mark_from(origin, Op::EndLoop);
+        }
+        let example = breaks.first().map(|edge| edge.0.clone()).unwrap_or_default();
+        breaks.retain(|edge| edge.1);
+        self.reachable = !breaks.is_empty();
+        let result = |(index, &example): (usize, &Value)| {
+            let args: Values = breaks.iter().map(|edge| edge.0[index]).collect();
+            let Some(&first) = args.first() else { return self.undef(self.type_of(example)) };
+            let is_from_outside = first.inst() < start || matches!(self.def(first).op, Op::Const(_) | Op::Undef);
+            if is_from_outside && args.iter().all(|&arg| arg == first) { first } else { self.phi(args) }
+        };
+        example.iter().enumerate().map(result).collect()
+    }
+
+    pub fn return_(&mut self, results: &[Value]) {
+        self.jump(Op::Return, results);
+    }
+
+    /// Lets a phi that was just made hold 16 bits. Any other value is left alone.
+    pub fn relax(&mut self, value: Value) {
+        let first_new = self.insts.len() - self.insts.iter().rev().take_while(|inst| inst.op == Op::Phi).count();
+        if value.inst().index() >= first_new {
+            self.function.insts[value.inst().index()].flags |= Flags::RELAXED;
+        }
+    }
+
+    fn open(&mut self, kind: FrameKind) {
+        let start = InstId(self.insts.len() as u32);
+        let (origin, outer_region, was_reachable) = (self.origin, self.region, self.reachable);
+        self.frames.push(Frame { start, origin, outer_region, was_reachable, kind });
+    }
+
+    fn innermost_loop(&mut self) -> (InstId, &mut Vec<(Values, bool)>) {
+        let found = self.frames.iter_mut().rev().find_map(|frame| match &mut frame.kind {
+            FrameKind::Loop { breaks } => Some((frame.start, breaks)),
+            FrameKind::If { .. } => None,
+        });
+        found.expect("a jump outside a loop")
+    }
+
+    fn enter_region(&mut self) {
+        self.region = self.region_is_open.len() as u32;
+        self.region_is_open.push(true);
+    }
+
+    fn leave_region(&mut self, outer: u32) {
+        self.region_is_open[self.region as usize] = false;
+        self.region = outer;
+    }
+
+    fn mark(&mut self, op: Op, args: &[Value]) {
+        let hints = if matches!(op, Op::If | Op::Loop) { Flags::FLATTEN | Flags::KEEP } else { Flags::empty() };
+        let args = args.iter().map(|&arg| self.resolve(arg)).collect();
+        self.push(op, Type::VOID, self.flags & hints, args);
+    }
+
+    fn mark_from(&mut self, origin: OriginId, op: Op) {
+        let id = self.push(op, Type::VOID, Flags::empty(), Values::new());
+        self.function.insts[id.index()].origin = origin;
+    }
+
+    fn jump(&mut self, op: Op, args: &[Value]) {
+        if self.reachable {
+            self.mark(op, args);
+            self.reachable = false;
+        }
+    }
+
+    fn phi(&mut self, args: Values) -> Value {
+        let ty = self.type_of(args[0]);
+        Value::whole(self.push(Op::Phi, ty, self.flags & Flags::RELAXED, args), ty.lanes)
+    }
+}

@@ -1,0 +1,97 @@
+//! Variables, resources and callees: a function's tables, and the instructions that use them.
+
+use rustc_hash::FxHashMap;
+
+use super::Builder;
+use crate::{
+    Builtin, CalleeId, ImageType, Name, Op, Resource, ResourceId, Storage, TextureArgs, TextureKind, Type, Value,
+    Values, Variable, VariableId,
+};
+
+/// Finds named variables. It is filled on demand, since most passes never look one up.
+#[derive(Debug, Default)]
+pub(super) struct Index {
+    variables: FxHashMap<(Storage, Name), VariableId>,
+    indexed: usize,
+}
+
+impl Builder {
+    /// Adds a local, or finds or adds any other variable.
+    pub fn variable(&mut self, variable: Variable) -> VariableId {
+        let variables = &mut self.function.variables;
+        if variable.storage != Storage::Local {
+            let Index { variables: named, indexed } = &mut self.globals;
+            for (index, known) in variables.iter().enumerate().skip(*indexed) {
+                if known.storage != Storage::Local {
+                    named.insert((known.storage, known.name.clone()), VariableId(index as u32));
+                }
+            }
+            *indexed = variables.len();
+            if let Some(&id) = named.get(&(variable.storage, variable.name.clone())) {
+                // An array without a stated size is as long as its furthest use in any function.
+                variables[id.index()].len = variables[id.index()].len.max(variable.len);
+                return id;
+            }
+        }
+        variables.push(variable);
+        VariableId(variables.len() as u32 - 1)
+    }
+
+    pub fn variables_mut(&mut self) -> &mut [Variable] {
+        &mut self.function.variables
+    }
+
+    pub fn load(&mut self, variable: VariableId, index: Value) -> Value {
+        self.emit(Op::Load(variable), self.variables[variable.index()].element, &[index])
+    }
+
+    /// Writes every lane of an element.
+    pub fn store(&mut self, variable: VariableId, index: Value, value: Value) {
+        let element = self.variables[variable.index()].element;
+        self.effect(Op::Store(variable, element.lane_mask()), &[index, value.splat(element.lanes)]);
+    }
+
+    /// Reads a system value.
+    pub fn builtin(&mut self, builtin: Builtin) -> Value {
+        let variable = self.variable(Variable::builtin(builtin, Storage::Input));
+        let first = self.word(0);
+        self.load(variable, first)
+    }
+
+    /// Finds or adds a resource.
+    pub fn resource(&mut self, resource: Resource) -> ResourceId {
+        let resources = &mut self.function.resources;
+        let known = resources.iter().position(|known| known.name == resource.name);
+        ResourceId(known.unwrap_or_else(|| {
+            resources.push(resource);
+            resources.len() - 1
+        }) as u32)
+    }
+
+    pub fn handle(&mut self, resource: ResourceId, index: Value) -> Value {
+        self.emit(Op::Resource(resource), Type::HANDLE, &[index])
+    }
+
+    pub fn texture(&mut self, kind: TextureKind, image: ImageType, args: TextureArgs) -> Value {
+        let lanes = match kind {
+            TextureKind::Size => image.size_lanes(),
+            TextureKind::Levels | TextureKind::Samples => 1,
+            TextureKind::QueryLod => 2,
+            TextureKind::Gather(_) => 4,
+            _ if args.reference.is_some() => 1,
+            _ => 4,
+        };
+        let (texture, args) = args.pack(kind, image);
+        self.emit(Op::Texture(texture), Type::new(32, lanes), &args)
+    }
+
+    pub fn call(&mut self, callee: &Name, args: &[Value], results: &[Type]) -> Values {
+        let callees = &mut self.function.callees;
+        let index = callees.iter().rposition(|known| known == callee).unwrap_or_else(|| {
+            callees.push(callee.clone());
+            callees.len() - 1
+        });
+        self.effect(Op::Call(CalleeId(index as u32)), args);
+        (0..).zip(results).map(|(result, &ty)| self.emit(Op::Result(result), ty, &[])).collect()
+    }
+}

@@ -1,0 +1,178 @@
+//! Writes a function, folding constants and numbering values as it goes.
+//!
+//! Code that cannot be reached is dropped and gives undefined values, so a caller need not track jumps or constant
+//! conditions itself.
+
+mod arithmetic;
+mod control;
+mod globals;
+
+use std::hash::BuildHasher;
+use std::ops::Deref;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Alu, Flags, Function, Inst, InstId, Name, Op, OriginId, Origins, Parameter, Type, Value, Values};
+
+/// Offers a simpler value in place of an operation that is about to be added.
+pub type Rules = fn(&mut Builder, Alu, Type, &[Value]) -> Option<Value>;
+
+/// Dereferences to the function so far, for questions about its values.
+#[derive(Debug)]
+pub struct Builder {
+    function: Function,
+    /// Given to each instruction that is added.
+    pub origin: OriginId,
+    /// Given to each instruction that is added, where they mean something to it.
+    pub flags: Flags,
+    pub rules: Option<Rules>,
+    numbered: HashTable<InstId>,
+    /// The arm or loop body that each instruction lies in, and whether each of those is still being written.
+    region_of: Vec<u32>,
+    region_is_open: Vec<bool>,
+    region: u32,
+    frames: Vec<control::Frame>,
+    reachable: bool,
+    globals: globals::Index,
+}
+
+impl Deref for Builder {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl Builder {
+    pub fn new(name: Name) -> Self {
+        Self::starting_with(Function { name, ..Function::default() }, 0)
+    }
+
+    /// Starts the next version of a function: its parameters and tables keep their ids, and it has no code.
+    pub fn like(old: &Function) -> Self {
+        let function = Function {
+            name: old.name.clone(),
+            parameters: old.parameters.clone(),
+            insts: Vec::new(),
+            variables: old.variables.clone(),
+            resources: old.resources.clone(),
+            callees: old.callees.clone(),
+            origins: old.origins.clone(),
+        };
+        Self::starting_with(function, old.insts.len())
+    }
+
+    /// As [`Builder::like`], taking the tables instead of copying them. `tables` must have no code.
+    pub fn starting_with(mut tables: Function, capacity: usize) -> Self {
+        debug_assert!(tables.insts.is_empty());
+        tables.insts.reserve(capacity);
+        Self {
+            function: tables,
+            origin: OriginId::NONE,
+            flags: Flags::empty(),
+            rules: None,
+            numbered: HashTable::with_capacity(capacity),
+            region_of: Vec::with_capacity(capacity),
+            region_is_open: vec![true],
+            region: 0,
+            frames: Vec::new(),
+            reachable: true,
+            globals: globals::Index::default(),
+        }
+    }
+
+    /// Adds a `Return` with no results if the end can be reached.
+    pub fn finish(mut self) -> Function {
+        debug_assert!(self.frames.is_empty());
+        self.return_(&[]);
+        self.function
+    }
+
+    pub fn origins_mut(&mut self) -> &mut Origins {
+        &mut self.function.origins
+    }
+
+    /// Makes a node of an item's syntax the origin of what follows.
+    pub fn at(&mut self, item: &Name, node: u32) {
+        self.origin = self.function.origins.site(item, node);
+    }
+
+    /// Gives a value one more origin, such as the variable that now holds it. Constants have none.
+    pub fn credit(&mut self, value: Value, origin: OriginId) {
+        let Function { insts, origins, .. } = &mut self.function;
+        let inst = &mut insts[value.inst().index()];
+        if !matches!(inst.op, Op::Const(_) | Op::Undef) {
+            inst.origin = origins.merged(inst.origin, origin);
+        }
+    }
+
+    pub fn parameter(&mut self, ty: Type, relaxed: bool) -> Value {
+        self.function.parameters.push(Parameter { ty, relaxed });
+        self.emit(Op::Param(self.function.parameters.len() as u32 - 1), ty, &[])
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.number(Op::Undef, ty.with_lanes(1), Flags::empty(), Values::new()).splat(ty.lanes)
+    }
+
+    /// Adds any instruction but a phi or one of control flow.
+    pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        debug_assert!(!op.is_control() && op != Op::Phi);
+        let flags = match op {
+            Op::Const(bits) => return self.int(ty.bits, bits),
+            Op::Undef => return self.undef(ty),
+            Op::Vec => return self.vec(args),
+            Op::Alu(op) => return self.typed_alu(op, ty, args),
+            Op::Discard | Op::Demote if self.constant(args[0]) == Some(0) => return self.undef(ty),
+            Op::Resource(_) => self.flags & Flags::NON_UNIFORM,
+            _ => self.flags & Flags::RELAXED,
+        };
+        let args = args.iter().map(|&arg| self.resolve(arg)).collect();
+        self.add(op, ty, flags, args)
+    }
+
+    /// Adds an instruction that has no result.
+    pub fn effect(&mut self, op: Op, args: &[Value]) {
+        self.emit(op, Type::VOID, args);
+    }
+
+    fn add(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> Value {
+        if !self.reachable {
+            self.undef(ty)
+        } else if self.is_pure(op) {
+            self.number(op, ty, flags, args)
+        } else {
+            Value::whole(self.push(op, ty, flags, args), ty.lanes)
+        }
+    }
+
+    /// Gives an equal instruction that is still in scope, or adds this one.
+    fn number(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> Value {
+        let key = |inst: &Inst| FxBuildHasher.hash_one((inst.op, inst.ty, &inst.args[..]));
+        let hash = FxBuildHasher.hash_one((op, ty, &args[..]));
+        let next = InstId(self.function.insts.len() as u32);
+        let function = &self.function;
+        let is_equal = |&id: &InstId| {
+            let inst = &function[id];
+            inst.op == op && inst.ty == ty && inst.flags == flags && inst.args == args
+        };
+        let known = self.numbered.entry(hash, is_equal, |&id| key(&function[id])).or_insert(next).into_mut();
+        if *known != next && self.region_is_open[self.region_of[known.index()] as usize] {
+            let value = Value::whole(*known, ty.lanes);
+            self.credit(value, self.origin);
+            return value;
+        }
+        *known = next;
+        Value::whole(self.push(op, ty, flags, args), ty.lanes)
+    }
+
+    fn push(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> InstId {
+        let is_everywhere = matches!(op, Op::Const(_) | Op::Undef);
+        self.region_of.push(if is_everywhere { 0 } else { self.region });
+        let origin = if is_everywhere { OriginId::NONE } else { self.origin };
+        self.function.insts.push(Inst { op, ty, flags, origin, args });
+        InstId(self.function.insts.len() as u32 - 1)
+    }
+}

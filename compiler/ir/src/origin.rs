@@ -1,0 +1,140 @@
+//! Where instructions come from, without positions or local names.
+//!
+//! An instruction carries one small id. Merging, inlining and naming each add a node to a table, so they take
+//! constant time; only an editor's question walks the nodes.
+
+use rustc_hash::FxHashSet;
+
+use crate::Name;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OriginId(u32);
+
+impl OriginId {
+    /// Made by the compiler for no line in particular.
+    pub const NONE: OriginId = OriginId(0);
+}
+
+/// A node of a top-level item's syntax.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site<'a> {
+    pub item: &'a Name,
+    pub node: u32,
+}
+
+/// A source variable: the local of `item` with this index, or without one the global that `item` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Holder<'a> {
+    pub item: &'a Name,
+    pub local: Option<u32>,
+}
+
+/// All that an origin says.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Trace<'a> {
+    /// The expressions that the instruction computes, the first being the one that made it.
+    pub sites: Vec<Site<'a>>,
+    /// The calls that those were inlined through.
+    pub calls: Vec<Site<'a>>,
+    /// The variables that hold its result.
+    pub holders: Vec<Holder<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Node {
+    Site { item: u32, node: u32 },
+    Local { item: u32, index: u32 },
+    Global { item: u32 },
+    Inlined { inner: OriginId, call: OriginId },
+    Merged(OriginId, OriginId),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origins {
+    items: Vec<Name>,
+    /// The node of id `n` is at `n - 1`.
+    nodes: Vec<Node>,
+}
+
+impl Origins {
+    pub fn site(&mut self, item: &Name, node: u32) -> OriginId {
+        let item = self.item(item);
+        self.push(Node::Site { item, node })
+    }
+
+    /// An origin to merge into the values that a source variable holds.
+    pub fn holder(&mut self, item: &Name, local: Option<u32>) -> OriginId {
+        let item = self.item(item);
+        self.push(local.map_or(Node::Global { item }, |index| Node::Local { item, index }))
+    }
+
+    pub fn merged(&mut self, first: OriginId, second: OriginId) -> OriginId {
+        if first == OriginId::NONE {
+            return second;
+        }
+        let repeats = matches!(self.node(first), Some(Node::Merged(a, b)) if a == second || b == second);
+        if second == OriginId::NONE || second == first || repeats {
+            first
+        } else {
+            self.push(Node::Merged(first, second))
+        }
+    }
+
+    pub fn inlined(&mut self, inner: OriginId, call: OriginId) -> OriginId {
+        self.push(Node::Inlined { inner, call })
+    }
+
+    /// Takes in another function's table, and returns the map from its ids to ours.
+    pub fn import(&mut self, other: &Origins) -> impl Fn(OriginId) -> OriginId + Copy + use<> {
+        let base = self.nodes.len() as u32;
+        let moved = move |id: OriginId| if id == OriginId::NONE { id } else { OriginId(id.0 + base) };
+        let items: Vec<u32> = other.items.iter().map(|item| self.item(item)).collect();
+        self.nodes.extend(other.nodes.iter().map(|&node| match node {
+            Node::Site { item, node } => Node::Site { item: items[item as usize], node },
+            Node::Local { item, index } => Node::Local { item: items[item as usize], index },
+            Node::Global { item } => Node::Global { item: items[item as usize] },
+            Node::Inlined { inner, call } => Node::Inlined { inner: moved(inner), call: moved(call) },
+            Node::Merged(first, second) => Node::Merged(moved(first), moved(second)),
+        }));
+        moved
+    }
+
+    pub fn trace(&self, origin: OriginId) -> Trace<'_> {
+        let mut trace = Trace::default();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(origin, false)];
+        while let Some((id, is_call)) = pending.pop() {
+            let Some(node) = self.node(id).filter(|&node| seen.insert((node, is_call))) else { continue };
+            let name = |item: u32| &self.items[item as usize];
+            match node {
+                Node::Site { item, node } if is_call => trace.calls.push(Site { item: name(item), node }),
+                Node::Site { item, node } => trace.sites.push(Site { item: name(item), node }),
+                Node::Local { .. } | Node::Global { .. } if is_call => {}
+                Node::Local { item, index } => trace.holders.push(Holder { item: name(item), local: Some(index) }),
+                Node::Global { item } => trace.holders.push(Holder { item: name(item), local: None }),
+                Node::Inlined { inner, call } => pending.extend([(call, true), (inner, is_call)]),
+                Node::Merged(first, second) => pending.extend([(second, is_call), (first, is_call)]),
+            }
+        }
+        trace
+    }
+
+    fn node(&self, id: OriginId) -> Option<Node> {
+        id.0.checked_sub(1).map(|index| self.nodes[index as usize])
+    }
+
+    fn push(&mut self, node: Node) -> OriginId {
+        if self.nodes.last() != Some(&node) {
+            self.nodes.push(node);
+        }
+        OriginId(self.nodes.len() as u32)
+    }
+
+    fn item(&mut self, name: &Name) -> u32 {
+        let known = self.items.iter().rposition(|item| item == name);
+        known.unwrap_or_else(|| {
+            self.items.push(name.clone());
+            self.items.len() - 1
+        }) as u32
+    }
+}

@@ -1,0 +1,107 @@
+//! A compiled function: its bytes, its figures, and what ties them to the source.
+//!
+//! Pressure is counted in bytes a thread, so that every family can be shown in its own unit.
+
+use std::fmt::Debug;
+use std::ops::Range;
+use std::sync::Arc;
+
+use spillscope_ir::{OriginId, Origins};
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub code: Vec<u8>,
+    /// Empty unless the GPU runs the preamble as a program of its own.
+    pub preamble: Vec<u8>,
+    pub figures: Figures,
+    /// One for each operation of `code`, in the order that they are decoded.
+    pub operations: Vec<Emitted>,
+    /// The same for `preamble`.
+    pub preamble_operations: Vec<Emitted>,
+    pub pressure: Pressure,
+    pub occupancy: Occupancy,
+    /// The table that every origin here belongs to.
+    pub origins: Arc<Origins>,
+    pub manifest: Arc<dyn Manifest>,
+}
+
+/// All that a driver or a simulator needs besides the bytes.
+pub trait Manifest: Debug + Send + Sync {
+    fn to_json(&self) -> serde_json::Value;
+
+    /// Lines for the head of a listing: where inputs, outputs, constants and resources are.
+    fn header(&self) -> Vec<String>;
+}
+
+/// Counted from the emitted code, as Mesa counts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Figures {
+    pub instructions: u32,
+    pub code_bytes: u32,
+    pub loops: u32,
+    /// Stores to a thread's private memory, whether for spills or for indexed arrays.
+    pub spills: u32,
+    pub fills: u32,
+    pub registers: u32,
+    /// Threads resident, as a fraction of the most that this stage can have.
+    pub occupancy: f64,
+    /// Resident waves and their size, where the GPU has more than one size.
+    pub waves: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Emitted {
+    pub origin: OriginId,
+    /// What it adds to [`Figures::instructions`].
+    pub count: u8,
+    pub in_preamble: bool,
+    /// The bytes of registers that are live there.
+    pub live_bytes: u32,
+}
+
+/// What the scheduled code demands, before any spilling.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pressure {
+    /// Each instruction of the main part in order, with the bytes demanded there.
+    pub points: Vec<(OriginId, u32)>,
+    /// The most that can be live without spilling.
+    pub limit_bytes: u32,
+    pub values: Vec<LiveValue>,
+    /// The index in `points` of the highest demand.
+    pub peak: u32,
+    /// The indices in `values` of those live at the peak.
+    pub live_at_peak: Vec<u32>,
+    /// Indexed arrays that were put in memory, each with its size in bytes.
+    pub scratch_arrays: Vec<(OriginId, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LiveValue {
+    /// Names the expression that made it, and the variables that hold it.
+    pub origin: OriginId,
+    pub bytes: u32,
+    pub lane_bits: u8,
+    /// From its definition to its last use, both as indices in [`Pressure::points`].
+    pub live: Range<u32>,
+    /// The byte of the register file where it was first put; see [`Occupancy::register_name`].
+    pub first_byte: Option<u32>,
+    pub spilled: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Occupancy {
+    pub limiter: Limiter,
+    /// For this shader, the most registers at each occupancy, by rising register count.
+    pub steps: Vec<(u32, f64)>,
+    /// Spells the register that a value was put in.
+    pub register_name: fn(&LiveValue) -> String,
+}
+
+/// What keeps occupancy from being higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limiter {
+    Nothing,
+    Registers,
+    SharedMemory,
+    BranchStack,
+}

@@ -1,0 +1,82 @@
+//! What the rest of spillscope asks of a GPU.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use spillscope_ir::{OriginId, Shader};
+
+use crate::encoding::Word;
+use crate::program::Program;
+
+/// What users are told about a GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct Description {
+    /// As `--target` takes it.
+    pub name: &'static str,
+    pub gpu: &'static str,
+    /// The driver whose compiler the figures model.
+    pub driver: &'static str,
+    /// Well-known chips and GPUs that this target stands for.
+    pub chips: &'static [&'static str],
+    /// What `registers` counts, in the plural.
+    pub register_unit: &'static str,
+    /// The size of that unit, in which pressure is shown too.
+    pub register_bytes: u32,
+    /// The most registers at each occupancy, for a shader that nothing else limits.
+    pub occupancy_steps: &'static [(u32, f32)],
+}
+
+/// A valid shader that is beyond spillscope or the GPU.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsupported {
+    /// Names the feature or the limit.
+    pub message: String,
+    /// An origin in the table of the function that was compiled, or none if a later pass made it.
+    pub origin: OriginId,
+}
+
+impl Unsupported {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), origin: OriginId::NONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// Allocate as if the GPU had only this many registers, so that tests can force spills.
+    pub register_limit: Option<u32>,
+}
+
+/// A family's own data between two stages.
+pub type Staged = Arc<dyn Any + Send + Sync>;
+
+/// Each stage is a pure function of the one before.
+pub trait Target: Send + Sync {
+    fn description(&self) -> &Description;
+
+    /// Specialises, selects and orders instructions. Long passes call `poll`, which unwinds if the work is cancelled.
+    fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported>;
+
+    /// Assigns registers, spilling if it must.
+    fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported>;
+
+    fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported>;
+
+    /// Decodes any bytes, whoever made them.
+    fn decode(&self, code: &[u8]) -> Vec<Word>;
+
+    /// Decodes any bytes and encodes the result, for checking the table against other compilers' code.
+    fn reencode(&self, code: &[u8]) -> Result<Vec<u8>, String>;
+
+    /// All three stages, without memoizing.
+    fn compile(&self, shader: Shader<'_>, options: Options) -> Result<Program, Unsupported> {
+        self.encode(&self.allocate(&self.schedule(shader, options, &|| {})?, &|| {})?)
+    }
+}
+
+impl fmt::Debug for dyn Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.description().name)
+    }
+}
