@@ -1,5 +1,10 @@
 //! What back ends share.
 
+pub mod allocate;
+mod bit_set;
 pub mod encoding;
+pub mod liveness;
+pub mod mir;
 pub mod program;
+pub mod schedule;
 pub mod target;
