@@ -1,1 +1,4 @@
 //! The Qualcomm Adreno back end.
+
+pub mod isa;
+pub mod manifest;

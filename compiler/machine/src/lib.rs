@@ -3,6 +3,7 @@
 pub mod allocate;
 mod bit_set;
 pub mod encoding;
+pub mod layout;
 pub mod liveness;
 pub mod mir;
 pub mod program;

@@ -1,0 +1,215 @@
+//! What a driver or a simulator needs besides the bytes. `build` writes it as JSON.
+//!
+//! Registers and consts are counted in components, so `r2.y` is 9. Half registers have their own numbers.
+
+use serde::{Deserialize, Serialize};
+use spillscope_ir::{Builtin, Sampling, Stage};
+use spillscope_machine::layout::{Declaration, ResourceSlot, UniformSlot};
+
+use crate::isa::{Generation, Operand, Place};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The target's name, such as `a630`.
+    pub gpu: String,
+    pub generation: Generation,
+    pub stage: Stage,
+    pub workgroup: [u32; 3],
+    pub wave_size: u32,
+    /// In vec4s, with the half registers that overlay them.
+    pub registers: u32,
+    /// In vec4s, where half registers have a file of their own.
+    pub half_registers: u32,
+    /// In vec4s.
+    pub consts: u32,
+    /// The most points at which diverged threads wait to rejoin.
+    pub branch_stack: u32,
+    pub shared_bytes: u32,
+    pub private_bytes: u32,
+    pub system_values: Vec<Preloaded>,
+    pub attributes: Vec<InRegisters>,
+    pub varyings: Vec<Varying>,
+    pub outputs: Vec<InRegisters>,
+    pub prefetches: Vec<Prefetch>,
+    pub const_ranges: Vec<ConstRange>,
+    /// The layout of the default uniform block.
+    pub uniforms: Vec<UniformSlot>,
+    /// The default block's slot among the uniform blocks.
+    pub default_block: Option<u32>,
+    /// There are four tables of slots: uniform blocks and push constants; textures; samplers; buffers and images.
+    /// A texture that brings its own sampler has the same slot in both tables.
+    pub resources: Vec<ResourceSlot>,
+    /// Buffers and images that are also read through `isam`, with their slots in the table of textures.
+    pub texture_views: Vec<ResourceSlot>,
+}
+
+impl Manifest {
+    pub fn new(gpu: &str, generation: Generation, stage: Stage) -> Self {
+        Self {
+            gpu: gpu.to_owned(),
+            generation,
+            stage,
+            workgroup: [1; 3],
+            wave_size: 64,
+            registers: 0,
+            half_registers: 0,
+            consts: 0,
+            branch_stack: 0,
+            shared_bytes: 0,
+            private_bytes: 0,
+            system_values: Vec::new(),
+            attributes: Vec::new(),
+            varyings: Vec::new(),
+            outputs: Vec::new(),
+            prefetches: Vec::new(),
+            const_ranges: Vec::new(),
+            uniforms: Vec::new(),
+            default_block: None,
+            resources: Vec::new(),
+            texture_views: Vec::new(),
+        }
+    }
+}
+
+/// A value that the GPU puts in consecutive registers before the shader starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Preloaded {
+    pub value: SystemValue,
+    pub register: u16,
+    pub components: u8,
+    pub half: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SystemValue {
+    /// As the language defines it.
+    Builtin(Builtin),
+    /// The pair that `bary.f` takes.
+    Barycentrics { perspective: bool, sampling: Sampling },
+    /// The pixel's x and y, unsigned with four bits of fraction.
+    PixelPosition,
+    /// The depth, and the w whose reciprocal is `gl_FragCoord.w`.
+    DepthAndW,
+    /// 0 for the front, and -1 for the back.
+    Face,
+}
+
+/// One element of an attribute or an output. Lane n is in `register` plus n.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InRegisters {
+    #[serde(flatten)]
+    pub variable: Declaration,
+    pub element: u32,
+    pub register: u16,
+    /// The components that are loaded or written. A 64-bit lane takes two.
+    pub mask: u8,
+    pub half: bool,
+}
+
+/// One element of a fragment shader's input. Component n is fetched from `first` plus n.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Varying {
+    #[serde(flatten)]
+    pub variable: Declaration,
+    pub element: u32,
+    pub first: u16,
+    /// The components that have a place.
+    pub mask: u8,
+}
+
+/// A plain 2D sample that the GPU starts before the shader, at the pair of varyings from `varying`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prefetch {
+    pub varying: u16,
+    pub texture: u8,
+    pub sampler: u8,
+    pub register: u16,
+    pub mask: u8,
+    pub half: bool,
+}
+
+/// Consts that the driver fills, from the component `first` on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConstRange {
+    pub first: u32,
+    #[serde(flatten)]
+    pub source: ConstSource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "snake_case")]
+pub enum ConstSource {
+    Literals {
+        words: Vec<u32>,
+    },
+    /// Part of the uniform block in `slot`.
+    Block {
+        slot: u32,
+        offset: u32,
+        bytes: u32,
+    },
+    /// All the lanes of a value that is the same for a whole draw or dispatch.
+    Builtin {
+        builtin: Builtin,
+    },
+    /// The 64-bit address of the uniform block in `slot`.
+    BlockAddress {
+        slot: u32,
+    },
+}
+
+fn register_name(register: u16, half: bool) -> Operand {
+    Operand::register(register).half_if(half)
+}
+
+fn element_name(variable: &Declaration, element: u32) -> String {
+    if variable.len > 1 { format!("{}[{element}]", variable.name) } else { variable.name.to_string() }
+}
+
+impl spillscope_machine::program::Manifest for Manifest {
+    fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    fn header(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for input in &self.system_values {
+            let name = match input.value {
+                SystemValue::Builtin(builtin) => builtin.name(),
+                SystemValue::Barycentrics { .. } => "barycentrics",
+                SystemValue::PixelPosition => "gl_FragCoord.xy",
+                SystemValue::DepthAndW => "gl_FragCoord.zw",
+                SystemValue::Face => "gl_FrontFacing",
+            };
+            lines.push(format!("in {}: {name}", register_name(input.register, input.half)));
+        }
+        for (direction, list) in [("in", &self.attributes), ("out", &self.outputs)] {
+            for entry in list {
+                let name = element_name(&entry.variable, entry.element);
+                lines.push(format!("{direction} {}: {name}", register_name(entry.register, entry.half)));
+            }
+        }
+        for varying in &self.varyings {
+            lines.push(format!("varying {}: {}", varying.first, element_name(&varying.variable, varying.element)));
+        }
+        for Prefetch { varying, texture, sampler, register, half, .. } in &self.prefetches {
+            let register = register_name(*register, *half);
+            lines.push(format!("prefetch {register}: t#{texture}, s#{sampler} at varying {varying}"));
+        }
+        for range in &self.const_ranges {
+            let what = match &range.source {
+                ConstSource::Literals { words } => {
+                    words.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(", ")
+                }
+                ConstSource::Block { slot, offset, bytes } => format!("{bytes} bytes of block {slot} from {offset}"),
+                ConstSource::Builtin { builtin } => builtin.name().to_owned(),
+                ConstSource::BlockAddress { slot } => format!("the address of block {slot}"),
+            };
+            lines.push(format!("const {}: {what}", Place::Const(range.first as u16)));
+        }
+        lines.extend(self.uniforms.iter().map(ToString::to_string));
+        lines.extend(self.resources.iter().map(ToString::to_string));
+        lines
+    }
+}
