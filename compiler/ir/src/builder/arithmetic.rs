@@ -81,7 +81,7 @@ impl Builder {
         if op.commutes() && self.rank(args[0]) > self.rank(args[1]) {
             args.swap(0, 1);
         }
-        if let Some(simpler) = self.rules.and_then(|rules| rules(self, op, ty, &args)) {
+        if let Some(simpler) = self.rules.clone().and_then(|rules| rules.apply(self, op, ty, &args)) {
             return simpler.splat(ty.lanes);
         }
         self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::PRECISE), args)

@@ -71,6 +71,7 @@ impl Builder {
             panic!("`end_if` outside a branch");
         };
         let else_reaches_end = self.reachable;
+        self.new_phis = 0..0;
         self.reachable |= then_reaches_end;
         if known.is_none() {
             self.leave_region(outer_region);
@@ -139,6 +140,7 @@ impl Builder {
             self.leave_region(outer_region);
             self.mark_from(origin, Op::EndLoop);
         }
+        self.new_phis = 0..0;
         let example = breaks.first().map(|edge| edge.0.clone()).unwrap_or_default();
         breaks.retain(|edge| edge.1);
         self.reachable = !breaks.is_empty();
@@ -157,13 +159,21 @@ impl Builder {
 
     /// Lets a phi that was just made hold 16 bits. Any other value is left alone.
     pub fn relax(&mut self, value: Value) {
-        let first_new = self.insts.len() - self.insts.iter().rev().take_while(|inst| inst.op == Op::Phi).count();
-        if value.inst().index() >= first_new {
+        if self.new_phis.contains(&value.inst().0) {
             self.function.insts[value.inst().index()].flags |= Flags::RELAXED;
         }
     }
 
+    /// Sets the origin and flags of a phi that was just made. Any other value is left alone.
+    pub fn describe_phi(&mut self, value: Value, origin: OriginId, flags: Flags) {
+        if self.new_phis.contains(&value.inst().0) {
+            let phi = &mut self.function.insts[value.inst().index()];
+            (phi.origin, phi.flags) = (origin, flags);
+        }
+    }
+
     fn open(&mut self, kind: FrameKind) {
+        self.new_phis = 0..0;
         let start = InstId(self.insts.len() as u32);
         let (origin, outer_region, was_reachable) = (self.origin, self.region, self.reachable);
         self.frames.push(Frame { start, origin, outer_region, was_reachable, kind });
@@ -207,6 +217,8 @@ impl Builder {
 
     fn phi(&mut self, args: Values) -> Value {
         let ty = self.type_of(args[0]);
-        Value::whole(self.push(Op::Phi, ty, self.flags & Flags::RELAXED, args), ty.lanes)
+        let id = self.push(Op::Phi, ty, self.flags & Flags::RELAXED, args);
+        self.new_phis = if self.new_phis.end == id.0 { self.new_phis.start } else { id.0 }..id.0 + 1;
+        Value::whole(id, ty.lanes)
     }
 }

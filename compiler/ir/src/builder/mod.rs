@@ -9,6 +9,7 @@ mod globals;
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
+use std::rc::Rc;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -16,7 +17,10 @@ use rustc_hash::FxBuildHasher;
 use crate::{Alu, Flags, Function, Inst, InstId, Name, Op, OriginId, Origins, Parameter, Type, Value, Values};
 
 /// Offers a simpler value in place of an operation that is about to be added.
-pub type Rules = fn(&mut Builder, Alu, Type, &[Value]) -> Option<Value>;
+pub trait Rules: std::fmt::Debug {
+    /// Constant operands are already folded, and come last where operands commute.
+    fn apply(&self, builder: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Option<Value>;
+}
 
 /// Dereferences to the function so far, for questions about its values.
 #[derive(Debug)]
@@ -26,7 +30,7 @@ pub struct Builder {
     pub origin: OriginId,
     /// Given to each instruction that is added, where they mean something to it.
     pub flags: Flags,
-    pub rules: Option<Rules>,
+    pub rules: Option<Rc<dyn Rules>>,
     numbered: HashTable<InstId>,
     /// The arm or loop body that each instruction lies in, and whether each of those is still being written.
     region_of: Vec<u32>,
@@ -34,6 +38,8 @@ pub struct Builder {
     region: u32,
     frames: Vec<control::Frame>,
     reachable: bool,
+    /// The phis of the latest join.
+    new_phis: std::ops::Range<u32>,
     globals: globals::Index,
 }
 
@@ -79,6 +85,7 @@ impl Builder {
             region: 0,
             frames: Vec::new(),
             reachable: true,
+            new_phis: 0..0,
             globals: globals::Index::default(),
         }
     }

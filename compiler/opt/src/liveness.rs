@@ -1,0 +1,154 @@
+//! Finds what a function's effects depend on, lane by lane.
+//!
+//! Nothing is live until an effect needs it, so cycles of phis die, and so do branches and loops that hold nothing
+//! live. A store to a thread's own variable is needed only once a live load reads that variable.
+
+use spillscope_ir::{Function, InstId, Op, Storage, Structure, Value};
+
+use crate::rewrite::is_lanewise;
+
+const NOWHERE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub struct Liveness {
+    lanes: Vec<u8>,
+}
+
+impl Liveness {
+    /// Counts stores to private variables as effects, since a caller may read them.
+    pub fn of(function: &Function, structure: &Structure) -> Self {
+        let mut search = Search::new(function, structure);
+        search.run();
+        Self { lanes: search.lanes }
+    }
+
+    pub fn is_live(&self, id: InstId) -> bool {
+        self.lanes[id.index()] != 0
+    }
+
+    /// A mask of the result's lanes that are read.
+    pub fn lanes(&self, id: InstId) -> u8 {
+        self.lanes[id.index()]
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstId> + '_ {
+        (0..self.lanes.len() as u32).map(InstId).filter(|&id| self.is_live(id))
+    }
+}
+
+/// Sweeps backwards once. What is found to be live behind the sweep, as at a loop's back edge, is seen to at once.
+struct Search<'a> {
+    function: &'a Function,
+    structure: &'a Structure,
+    lanes: Vec<u8>,
+    /// The `If` or `Loop` around each instruction. For a phi, the one that it joins.
+    parent: Vec<u32>,
+    /// Chains of what becomes live together: a `Loop`'s jumps, or a variable's stores.
+    next: Vec<u32>,
+    stores: Vec<u32>,
+    sweep: u32,
+    behind: Vec<InstId>,
+}
+
+impl<'a> Search<'a> {
+    fn new(function: &'a Function, structure: &'a Structure) -> Self {
+        let count = function.insts.len();
+        let (mut lanes, mut parent, mut next) = (vec![0; count], vec![NOWHERE; count], vec![NOWHERE; count]);
+        let mut stores = vec![NOWHERE; function.variables.len()];
+        let (mut open, mut joined) = (NOWHERE, NOWHERE);
+        for (at, inst) in function.insts.iter().enumerate() {
+            parent[at] = open;
+            match inst.op {
+                Op::Const(_) | Op::Undef => parent[at] = NOWHERE,
+                Op::Alu(_) | Op::Vec => {}
+                Op::If | Op::Loop => (open, joined) = (at as u32, at as u32),
+                Op::EndIf | Op::EndLoop => {
+                    // What follows a loop that never ends may count on that.
+                    lanes[open as usize] = u8::from(inst.op == Op::EndLoop && structure.jumps(InstId(open)).1 == 0);
+                    (open, joined) = (parent[open as usize], open);
+                }
+                Op::Phi => parent[at] = joined,
+                Op::Break | Op::Continue => {
+                    let start = structure.partner(InstId(at as u32)).index();
+                    next[at] = std::mem::replace(&mut next[start], at as u32);
+                }
+                Op::Store(variable, _) if function.variables[variable.index()].storage == Storage::Local => {
+                    next[at] = std::mem::replace(&mut stores[variable.index()], at as u32);
+                }
+                op => lanes[at] = u8::from(op == Op::Return || op.has_side_effect()),
+            }
+        }
+        Self { function, structure, lanes, parent, next, stores, sweep: count as u32, behind: Vec::new() }
+    }
+
+    fn run(&mut self) {
+        while self.sweep > 0 {
+            self.sweep -= 1;
+            if self.lanes[self.sweep as usize] != 0 {
+                self.visit(InstId(self.sweep));
+                while let Some(id) = self.behind.pop() {
+                    self.visit(id);
+                }
+            }
+        }
+    }
+
+    fn visit(&mut self, id: InstId) {
+        let inst = &self.function[id];
+        if self.parent[id.index()] != NOWHERE {
+            self.need(InstId(self.parent[id.index()]), 1);
+        }
+        let mask = self.lanes[id.index()];
+        match inst.op {
+            Op::Vec => {
+                let parts = inst.args.iter().enumerate().filter(|(lane, _)| mask >> lane & 1 == 1);
+                return parts.for_each(|(_, &part)| self.read(part, 1));
+            }
+            op if is_lanewise(op) => return inst.args.iter().for_each(|&arg| self.read(arg, mask)),
+            Op::Store(_, written) => {
+                self.read(inst.args[0], 1);
+                return self.read(inst.args[1], written);
+            }
+            Op::If => {
+                let (middle, end) = self.structure.arms(id);
+                self.lanes[middle.index()] = 1;
+                self.lanes[end.index()] = 1;
+            }
+            Op::Loop => {
+                self.lanes[self.structure.partner(id).index()] = 1;
+                self.need_chain(self.next[id.index()]);
+            }
+            Op::Load(variable) => {
+                let stores = std::mem::replace(&mut self.stores[variable.index()], NOWHERE);
+                self.need_chain(stores);
+            }
+            _ => {}
+        }
+        inst.args.iter().for_each(|&arg| self.read(arg, u8::MAX));
+    }
+
+    fn read(&mut self, value: Value, lanes: u8) {
+        let mask = match value.lanes() {
+            1 => 1 << value.pick(0),
+            count => (0..count).fold(0, |mask, lane| mask | (lanes >> lane & 1) << value.pick(lane)),
+        };
+        self.need(value.inst(), mask);
+    }
+
+    fn need(&mut self, id: InstId, mask: u8) {
+        let lanes = &mut self.lanes[id.index()];
+        if *lanes & mask != mask {
+            *lanes |= mask;
+            if id.0 >= self.sweep {
+                self.behind.push(id);
+            }
+        }
+    }
+
+    fn need_chain(&mut self, mut at: u32) {
+        while at != NOWHERE {
+            self.need(InstId(at), 1);
+            at = self.next[at as usize];
+        }
+    }
+}

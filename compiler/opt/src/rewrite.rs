@@ -1,0 +1,270 @@
+//! Copies a function through a builder, so that a pass need only say what it changes.
+//!
+//! Every copy leaves out dead code and dead lanes, and drops loop phis that never change. The builder folds constants,
+//! numbers values and removes branches that have become constant.
+
+use std::mem;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use spillscope_ir::{Builder, Flags, Function, Inst, InstId, Op, Rules, Shape, Structure, Value, Values};
+
+use crate::liveness::Liveness;
+
+/// Copies a function. `replace` is asked about each live instruction but phis and control flow, and gives its new
+/// value, or `None` to have it copied. Any value does for an instruction with no result.
+pub fn rewrite(function: Function, mut replace: impl FnMut(&mut Rewriter<'_>, InstId) -> Option<Value>) -> Function {
+    Rewriter::run(function, None, |rewriter| rewriter.copy_all(&mut replace))
+}
+
+/// Dereferences to the builder of the new function, whose origin and flags are those of the instruction at hand.
+pub struct Rewriter<'a> {
+    /// The old code, with its variables and resources. Its origins have moved to the new function.
+    pub old: &'a Function,
+    pub structure: &'a Structure,
+    pub live: &'a Liveness,
+    builder: Builder,
+    /// The new value of each old instruction. Its dead lanes hold anything.
+    map: Vec<Value>,
+    pub(crate) phis: PhiForm,
+}
+
+/// How phis are copied.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PhiForm {
+    pub scalar: bool,
+    pub split_64_bits: bool,
+}
+
+impl Deref for Rewriter<'_> {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl Rewriter<'_> {
+    /// Lets `pass` write the next version of a function.
+    pub fn run(function: Function, rules: Option<Rc<dyn Rules>>, pass: impl FnOnce(&mut Rewriter<'_>)) -> Function {
+        let structure = Structure::of(&function);
+        let live = Liveness::of(&function, &structure);
+        Self::run_with(function, &structure, &live, rules, pass)
+    }
+
+    /// As [`Rewriter::run`], for a pass that has analysed the function already.
+    pub(crate) fn run_with(
+        mut old: Function,
+        structure: &Structure,
+        live: &Liveness,
+        rules: Option<Rc<dyn Rules>>,
+        pass: impl FnOnce(&mut Rewriter<'_>),
+    ) -> Function {
+        let origins = mem::take(&mut old.origins);
+        let insts = mem::take(&mut old.insts);
+        let mut builder = Builder::starting_with(Function { origins, ..old.clone() }, insts.len() + insts.len() / 4);
+        builder.rules = rules;
+        old.insts = insts;
+        let map = vec![Value::whole(InstId(0), 4); old.insts.len()];
+        let mut rewriter = Rewriter { old: &old, structure, live, builder, map, phis: PhiForm::default() };
+        pass(&mut rewriter);
+        let function = rewriter.builder.finish();
+        crate::check(&function);
+        function
+    }
+
+    /// The new value of an old operand.
+    pub fn get(&self, old: Value) -> Value {
+        self.builder.resolve(old.of(self.map[old.inst().index()]))
+    }
+
+    /// The new values of an old instruction's operands.
+    pub fn args(&self, id: InstId) -> Values {
+        self.old[id].args.iter().map(|&arg| self.get(arg)).collect()
+    }
+
+    pub fn set(&mut self, id: InstId, value: Value) {
+        self.map[id.index()] = value.splat(self.old[id].ty.lanes);
+    }
+
+    /// Gives what is built next the origin and flags of an old instruction.
+    pub fn enter(&mut self, id: InstId) {
+        let Inst { origin, flags, .. } = self.old[id];
+        (self.builder.origin, self.builder.flags) = (origin, flags);
+    }
+
+    pub fn copy_all(&mut self, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
+        for id in self.old.ids() {
+            if self.begins(id) {
+                let op = self.old[id].op;
+                match (!op.is_control()).then(|| replace(self, id)).flatten() {
+                    Some(value) => self.set(id, value),
+                    None => self.copy(id),
+                }
+            }
+        }
+    }
+
+    /// Enters an instruction, unless it is dead or a phi, which its marker sees to.
+    pub fn begins(&mut self, id: InstId) -> bool {
+        let is_wanted = self.live.is_live(id) && self.old[id].op != Op::Phi;
+        if is_wanted {
+            self.enter(id);
+        }
+        is_wanted
+    }
+
+    /// Copies any instruction but a phi.
+    pub fn copy(&mut self, id: InstId) {
+        let inst = &self.old[id];
+        match inst.op {
+            op if op.is_control() => drop(self.copy_control(id, &[])),
+            Op::Vec => {
+                let parts: Values = self.live_lanes(id).map(|lane| self.get(inst.args[usize::from(lane)])).collect();
+                let value = self.builder.vec(&parts);
+                self.set_live(id, value);
+            }
+            _ => {
+                let (lanes, args) = self.live_operands(id);
+                let value = self.builder.emit(inst.op, inst.ty.with_lanes(lanes), &args);
+                self.set_live(id, value);
+            }
+        }
+    }
+
+    /// The lanes and new operands of an instruction that is cut down to what is used. See [`Rewriter::set_live`].
+    pub(crate) fn live_operands(&self, id: InstId) -> (u8, Values) {
+        let inst = &self.old[id];
+        let mask = self.live.lanes(id);
+        if inst.ty.lanes > 1 && mask != inst.ty.lane_mask() && is_lanewise(inst.op) {
+            let args = inst.args.iter().map(|arg| self.get(arg.swizzle(self.live_lanes(id))));
+            (mask.count_ones() as u8, args.collect())
+        } else {
+            (inst.ty.lanes, self.args(id))
+        }
+    }
+
+    /// Takes a value that has all of an instruction's lanes, or only the live ones.
+    pub(crate) fn set_live(&mut self, id: InstId, value: Value) {
+        let (lanes, mask) = (self.old[id].ty.lanes, self.live.lanes(id));
+        self.map[id.index()] = if value.lanes() >= lanes {
+            value
+        } else {
+            let place = |lane: u8| ((mask & ((1 << lane) - 1)).count_ones() as u8).min(value.lanes() - 1);
+            value.swizzle((0..lanes).map(place))
+        };
+    }
+
+    pub(crate) fn live_lanes(&self, id: InstId) -> impl Iterator<Item = u8> + Clone + use<> {
+        let mask = self.live.lanes(id);
+        (0..self.old[id].ty.lanes).filter(move |lane| mask >> lane & 1 == 1)
+    }
+
+    /// Copies a marker or a jump, whose edge also carries `extra`. Returns those values as they arrive after a `Loop`,
+    /// an `EndIf` or an `EndLoop`.
+    pub(crate) fn copy_control(&mut self, id: InstId, extra: &[Value]) -> Values {
+        let op = self.old[id].op;
+        let mut values = match op {
+            Op::If | Op::Return => self.args(id),
+            Op::Loop => self.edge_values(id, 0),
+            Op::EndLoop => Values::new(),
+            _ => self.outgoing(id),
+        };
+        values.extend_from_slice(extra);
+        let mut arrived = Values::new();
+        match op {
+            Op::If => self.builder.begin_if(values[0]),
+            Op::Else => self.builder.begin_else(&values),
+            Op::EndIf => arrived = self.builder.end_if(&values),
+            Op::Loop => arrived = self.builder.begin_loop(&values),
+            Op::EndLoop => arrived = self.builder.end_loop(),
+            Op::Break => self.builder.break_(&values),
+            Op::Continue => self.builder.continue_(&values),
+            _ => self.builder.return_(&values),
+        }
+        if matches!(op, Op::EndIf | Op::Loop | Op::EndLoop) {
+            let taken = self.arrive(id, &arrived);
+            arrived.drain(..taken);
+        }
+        arrived
+    }
+
+    /// The new values that an `Else`, `EndIf`, `Break` or `Continue` hands to the live phis at its destination.
+    pub(crate) fn outgoing(&mut self, from: InstId) -> Values {
+        let (marker, edge) = self.structure.destination(self.old, from);
+        self.edge_values(marker, edge)
+    }
+
+    /// The new values that one edge hands to the live phis after a marker.
+    pub(crate) fn edge_values(&mut self, marker: InstId, edge: usize) -> Values {
+        let mut values = Values::new();
+        for phi in self.old.phis_after(marker) {
+            if !self.live.is_live(phi) || self.is_unchanging(marker, phi) {
+                continue;
+            }
+            let value = self.get(self.old[phi].args[edge].swizzle(self.live_lanes(phi)));
+            let PhiForm { scalar, split_64_bits } = self.phis;
+            if split_64_bits && self.old[phi].ty.bits == 64 {
+                value.scalars().for_each(|lane| values.extend([self.builder.low(lane), self.builder.high(lane)]));
+            } else if scalar {
+                values.extend(value.scalars());
+            } else {
+                values.push(value);
+            }
+        }
+        values
+    }
+
+    /// Gives the live phis after a marker their new values, which are in the form of [`Rewriter::edge_values`].
+    /// Returns how many it took.
+    pub(crate) fn arrive(&mut self, marker: InstId, values: &[Value]) -> usize {
+        let mut rest = values.iter().copied();
+        let mut placed = Values::new();
+        for phi in self.old.phis_after(marker).filter(|&phi| self.live.is_live(phi)) {
+            let Inst { ty, origin, flags, ref args, .. } = self.old[phi];
+            if self.is_unchanging(marker, phi) {
+                let value = self.get(args[0].swizzle(self.live_lanes(phi)));
+                self.set_live(phi, value);
+                continue;
+            }
+            let splits = self.phis.split_64_bits && ty.bits == 64;
+            let count = if splits || self.phis.scalar { self.live_lanes(phi).count() } else { 1 };
+            placed.clear();
+            for value in rest.by_ref().take(count << usize::from(splits)) {
+                self.builder.describe_phi(value, origin, flags & Flags::RELAXED);
+                placed.push(value);
+            }
+            self.builder.origin = origin;
+            if splits {
+                placed = placed.chunks(2).map(|halves| self.builder.join(halves[0], halves[1])).collect();
+            }
+            let value = match placed[..] {
+                [] => self.builder.undef(ty),
+                [whole] => whole,
+                _ => self.builder.vec(&placed),
+            };
+            self.set_live(phi, value);
+        }
+        values.len() - rest.len()
+    }
+
+    fn is_unchanging(&self, marker: InstId, phi: InstId) -> bool {
+        let (args, own) = (&self.old[phi].args, self.old.value(phi));
+        self.old[marker].op == Op::Loop && args[1..].iter().all(|&arg| arg == own || arg == args[0])
+    }
+}
+
+/// Whether each lane of the result depends only on the same lane of the operands.
+pub(crate) fn is_lanewise(op: Op) -> bool {
+    match op {
+        Op::Alu(op) => op.shape() != Shape::Reduced,
+        Op::Phi | Op::Derivative { .. } => true,
+        _ => false,
+    }
+}
