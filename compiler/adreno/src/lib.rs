@@ -2,3 +2,8 @@
 
 pub mod isa;
 pub mod manifest;
+
+mod gpu;
+mod target;
+
+pub use gpu::{A530, A618, A630, A660, A730, A740, A750, GPUS, Gpu};

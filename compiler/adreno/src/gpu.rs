@@ -1,0 +1,127 @@
+//! What differs from one Adreno to the next.
+
+use spillscope_ir::Stage;
+use spillscope_machine::target::Description;
+
+use crate::isa::Generation;
+
+/// One model of GPU. It is a [`Target`](spillscope_machine::target::Target).
+#[derive(Debug)]
+pub struct Gpu {
+    pub(crate) description: Description,
+    pub(crate) generation: Generation,
+    /// The vec4s of the register file that a pair of single-size waves can share out.
+    pub(crate) file_size: u32,
+    /// The threads of a single-size wave.
+    pub(crate) wave_size: u32,
+    pub(crate) delays: Delays,
+    pub(crate) features: Features,
+}
+
+/// The cycles that must pass between an arithmetic instruction and a reader of its result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Delays {
+    /// For arithmetic at the same width.
+    pub arithmetic: u32,
+    pub other: u32,
+    /// How much later than the others a multiply-add reads its third source.
+    pub addend: u32,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Features: u32 {
+        /// `sad` adds three integers.
+        const THREE_WAY_ADD = 1;
+        /// `sel.b` can negate a float.
+        const NEGATING_SELECT = 1 << 1;
+        /// `ldib` and `stib` add an immediate to their offset, and `isam.v` reads vectors.
+        const BUFFER_OFFSETS = 1 << 2;
+        /// `getfiberid` gives a thread's place in its wave.
+        const THREAD_ID = 1 << 3;
+        /// `prede` must be followed by idle cycles.
+        const IDLE_AFTER_PREDICATION = 1 << 4;
+        /// So must the switch from one predicated arm to the other.
+        const IDLE_BETWEEN_ARMS = 1 << 5;
+        /// A compute shader ends with `lock` and `unlock`.
+        const LOCK_BEFORE_END = 1 << 6;
+    }
+}
+
+impl Gpu {
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    /// Whether it has what came with the a6xx: half registers that overlay the full ones, four predicates,
+    /// predication, preambles, prefetches, the shift-and-logic operations and bindless descriptors.
+    pub(crate) fn is_modern(&self) -> bool {
+        self.generation >= Generation::A6xx
+    }
+
+    /// The size of the const file, in vec4s.
+    pub(crate) fn consts(&self, stage: Stage) -> u32 {
+        if stage == Stage::Compute && self.generation == Generation::A6xx { 256 } else { 512 }
+    }
+}
+
+const fn describe(
+    name: &'static str,
+    gpu: &'static str,
+    chips: &'static [&'static str],
+    occupancy_steps: &'static [(u32, f32)],
+) -> Description {
+    let driver = "Mesa freedreno (ir3)";
+    Description { name, gpu, driver, chips, register_unit: "vec4s", register_bytes: 16, occupancy_steps }
+}
+
+const STEPS_48: &[(u32, f32)] = &[(6, 1.0), (8, 0.75), (9, 0.625), (12, 0.5), (16, 0.375), (24, 0.25), (48, 0.125)];
+const STEPS_64: &[(u32, f32)] =
+    &[(8, 1.0), (9, 0.875), (10, 0.75), (12, 0.625), (16, 0.5), (21, 0.375), (32, 0.25), (48, 0.125)];
+const STEPS_96: &[(u32, f32)] = &[(12, 1.0), (13, 0.875), (16, 0.75), (19, 0.625), (24, 0.5), (32, 0.375), (48, 0.25)];
+
+const A6XX: Gpu = Gpu {
+    description: describe("a630", "Adreno 630", &["Snapdragon 845", "Snapdragon 855 (Adreno 640)"], STEPS_96),
+    generation: Generation::A6xx,
+    file_size: 96,
+    wave_size: 64,
+    delays: Delays { arithmetic: 3, other: 6, addend: 2 },
+    features: Features::empty(),
+};
+
+const SINCE_A660: Features = Features::all().difference(Features::LOCK_BEFORE_END);
+
+const A7XX: Gpu = Gpu {
+    generation: Generation::A7xx,
+    delays: Delays { arithmetic: 2, other: 5, addend: 1 },
+    features: SINCE_A660,
+    ..A6XX
+};
+
+pub static A530: Gpu = Gpu {
+    description: describe("a530", "Adreno 530", &["Snapdragon 820", "Snapdragon 835 (Adreno 540)"], STEPS_48),
+    generation: Generation::A5xx,
+    file_size: 48,
+    wave_size: 32,
+    ..A6XX
+};
+pub static A618: Gpu =
+    Gpu { description: describe("a618", "Adreno 618", &["Snapdragon 730", "Snapdragon 7c"], STEPS_96), ..A6XX };
+pub static A630: Gpu = A6XX;
+pub static A660: Gpu = Gpu {
+    description: describe("a660", "Adreno 660", &["Snapdragon 888"], STEPS_64),
+    file_size: 64,
+    features: SINCE_A660,
+    ..A6XX
+};
+pub static A730: Gpu = Gpu {
+    description: describe("a730", "Adreno 730", &["Snapdragon 8 Gen 1"], STEPS_96),
+    features: Features::all(),
+    ..A7XX
+};
+pub static A740: Gpu =
+    Gpu { description: describe("a740", "Adreno 740", &["Snapdragon 8 Gen 2", "Meta Quest 3"], STEPS_96), ..A7XX };
+pub static A750: Gpu = Gpu { description: describe("a750", "Adreno 750", &["Snapdragon 8 Gen 3"], STEPS_96), ..A7XX };
+
+/// Every model, oldest first.
+pub static GPUS: [&Gpu; 7] = [&A530, &A618, &A630, &A660, &A730, &A740, &A750];
