@@ -1,1 +1,4 @@
 //! The Arm Mali Midgard back end.
+
+pub mod isa;
+pub mod manifest;
