@@ -143,7 +143,15 @@ impl AluBundle {
 
     pub(super) fn control(&self) -> Control {
         let [vmul, sadd, vadd, smul, vlut] = self.slots.map(|slot| slot.is_some());
-        Control { vmul, sadd, vadd, smul, vlut, short_branch: self.short_branch.is_some(), branch: self.branch.is_some() }
+        Control {
+            vmul,
+            sadd,
+            vadd,
+            smul,
+            vlut,
+            short_branch: self.short_branch.is_some(),
+            branch: self.branch.is_some(),
+        }
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
@@ -161,7 +169,8 @@ impl AluBundle {
                 true => AluBody::Scalar(Format::decode(word)?),
                 false => AluBody::Vector(Format::decode(word)?),
             };
-            bundle.slots[index] = Some(AluSlot { registers: Format::decode(read(bytes, layout.registers[index]))?, body });
+            bundle.slots[index] =
+                Some(AluSlot { registers: Format::decode(read(bytes, layout.registers[index]))?, body });
         }
         if control.short_branch {
             let word = read(bytes, layout.short_branch);

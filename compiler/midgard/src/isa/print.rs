@@ -46,7 +46,8 @@ pub fn alu(slot: &AluSlot, constants: Option<&[u8; QUADWORD]>) -> String {
         _ => "",
     };
     let written = if flow.opcode.reduces().is_some() { 1 } else { flow.lanes.len() };
-    let dest = sized(flow.dest, &lanes(flow.lanes.iter().take(written).map(|lane| lane.dest)), flow.dest_bits, flow.bits);
+    let dest =
+        sized(flow.dest, &lanes(flow.lanes.iter().take(written).map(|lane| lane.dest)), flow.dest_bits, flow.bits);
     let mut text = format!("{}.{}{suffix} {dest}", flow.opcode.name(), flow.bits);
     for index in usize::from(flow.opcode.is_move())..if flow.opcode.is_unary() { 1 } else { 2 } {
         text = format!("{text}, {}", source(&flow, index, constants));
