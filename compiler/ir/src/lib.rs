@@ -16,9 +16,11 @@ mod op;
 mod origin;
 mod resource;
 mod structure;
+mod text;
 mod texture;
 mod value;
 mod variable;
+mod verify;
 
 pub use alu::{Alu, Domain, Shape};
 pub use builder::{Builder, Rules};
@@ -27,9 +29,11 @@ pub use op::{Access, Atomic, Axis, Barrier, CalleeId, InterpolateAt, Op, Space, 
 pub use origin::{Holder, OriginId, Origins, Site, Trace};
 pub use resource::{Qualifiers, Resource, ResourceId, ResourceKind};
 pub use structure::Structure;
+pub use text::ParseError;
 pub use texture::{Dimension, ImageFormat, ImageType, Texture, TextureArgs, TextureKind};
 pub use value::{InstId, Kind, Type, Value, Values};
 pub use variable::{Builtin, Interface, Interpolation, Sampling, Storage, Variable, VariableId};
+pub use verify::Fault;
 
 /// The name of a global, or the key of a function or another top-level item.
 pub type Name = smol_str::SmolStr;
