@@ -69,6 +69,20 @@ impl Instruction {
         self.flags.contains(flags)
     }
 
+    /// Whether the sources of an instruction of categories 1 to 4 are 16 bits wide.
+    pub fn reads_halves(&self) -> bool {
+        use Opcode::*;
+        match self.opcode {
+            MadU16 | MadS16 | MadF16 | SelB16 | SelS16 | SelF16 | SadS16 | MadF16Mul2 | MadF16Div2 => true,
+            Shrm | Shlm | Shrg | Shlg | Andg => self.src.iter().any(|source| source.is_half()),
+            opcode => match opcode.category() {
+                1 => self.src_ty.bytes() < 4,
+                3 => false,
+                _ => self.src[0].is_half() || self.src[1].is_half(),
+            },
+        }
+    }
+
     /// The cycles that it takes to issue.
     pub const fn cycles(&self) -> u32 {
         match self.opcode {

@@ -1,10 +1,21 @@
 //! The instruction set. One table drives encoding, decoding, printing and the bit-field view.
 
+mod codec;
+mod form;
 mod instruction;
+mod listing;
 mod opcode;
 mod operand;
+mod packing;
+mod print;
+mod slot;
+mod table;
+#[cfg(test)]
+mod tests;
 
+pub use codec::{DecodeError, EncodeError, decode, encode};
 pub use instruction::{AtomicOp, Condition, DataType, Descriptor, Flags, Instruction, Rounding, ShuffleMode};
+pub use listing::{reencode, words};
 pub use opcode::Opcode;
 pub use operand::{FLOAT_TABLE, Modifiers, Operand, Place, register};
 
