@@ -1,0 +1,2 @@
+mod interpreter;
+mod sampling;
