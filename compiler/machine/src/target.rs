@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use spillscope_ir::{OriginId, Shader};
+use spillscope_run::{Executor, Stop};
 
 use crate::encoding::Word;
 use crate::program::Program;
@@ -48,6 +49,15 @@ pub struct Options {
     pub register_limit: Option<u32>,
 }
 
+/// What `spillscope build` writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Build<'a> {
+    pub code: &'a [u8],
+    pub preamble: &'a [u8],
+    /// From [`Manifest::to_json`](crate::program::Manifest::to_json).
+    pub manifest: &'a serde_json::Value,
+}
+
 /// A family's own data between two stages.
 pub type Staged = Arc<dyn Any + Send + Sync>;
 
@@ -68,6 +78,12 @@ pub trait Target: Send + Sync {
 
     /// Decodes any bytes and encodes the result, for checking the table against other compilers' code.
     fn reencode(&self, code: &[u8]) -> Result<Vec<u8>, String>;
+
+    /// Loads a build into the family's simulator, which is given nothing else.
+    fn simulator(&self, build: Build<'_>) -> Result<Box<dyn Executor>, Stop>;
+
+    /// Looks for hazards along every path of a build, without running it.
+    fn check_hazards(&self, build: Build<'_>) -> Result<(), Stop>;
 
     /// All three stages, without memoizing.
     fn compile(&self, shader: Shader<'_>, options: Options) -> Result<Program, Unsupported> {
