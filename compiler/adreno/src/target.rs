@@ -3,7 +3,8 @@
 use spillscope_ir::Shader;
 use spillscope_machine::encoding::Word;
 use spillscope_machine::program::Program;
-use spillscope_machine::target::{Description, Options, Staged, Target, Unsupported};
+use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
+use spillscope_run::{Executor, Stop};
 
 use crate::Gpu;
 
@@ -30,5 +31,13 @@ impl Target for Gpu {
 
     fn reencode(&self, _: &[u8]) -> Result<Vec<u8>, String> {
         Err("encoding for Adreno is not supported".into())
+    }
+
+    fn simulator(&self, _: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
+        Err(Stop::new("simulating Adreno is not supported"))
+    }
+
+    fn check_hazards(&self, _: Build<'_>) -> Result<(), Stop> {
+        Err(Stop::new("checking Adreno's hazards is not supported"))
     }
 }
