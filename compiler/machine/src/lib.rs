@@ -6,6 +6,7 @@ pub mod encoding;
 pub mod layout;
 pub mod liveness;
 pub mod mir;
+mod paths;
 pub mod program;
 pub mod schedule;
 pub mod target;

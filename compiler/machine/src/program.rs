@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use spillscope_ir::{OriginId, Origins};
 
+pub use crate::paths::{Cycles, Paths, Pipe};
+
 #[derive(Clone, Debug)]
 pub struct Program {
     pub code: Vec<u8>,
@@ -20,6 +22,9 @@ pub struct Program {
     pub preamble_operations: Vec<Emitted>,
     pub pressure: Pressure,
     pub occupancy: Occupancy,
+    pub paths: Paths,
+    /// What a vertex writes, or a fragment reads, of varyings.
+    pub varying_bytes: u32,
     /// The table that every origin here belongs to.
     pub origins: Arc<Origins>,
     pub manifest: Arc<dyn Manifest>,
@@ -49,7 +54,7 @@ pub struct Figures {
     pub waves: Option<(u32, u32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Emitted {
     pub origin: OriginId,
     /// What it adds to [`Figures::instructions`].
@@ -57,6 +62,10 @@ pub struct Emitted {
     pub in_preamble: bool,
     /// The bytes of registers that are live there.
     pub live_bytes: u32,
+    pub pipe: Pipe,
+    /// How long it keeps that pipe busy, in issue cycles.
+    pub cycles: f32,
+    pub is_16_bit: bool,
 }
 
 /// What the scheduled code demands, before any spilling.
