@@ -76,6 +76,12 @@ impl<O: Opcode> Block<O> {
         start..self.insts.len() - self.insts.iter().rev().take_while(|inst| inst.is_terminator()).count()
     }
 
+    /// Adds instructions at the end, but before the terminators.
+    pub fn append(&mut self, insts: impl IntoIterator<Item = Inst<O>>) {
+        let end = self.body().end;
+        self.insts.splice(end..end, insts);
+    }
+
     /// Which source of this block's phis belongs to `pred`.
     pub fn pred_index(&self, pred: BlockId) -> usize {
         self.preds.iter().position(|&other| other == pred).expect("an edge is listed at both ends")

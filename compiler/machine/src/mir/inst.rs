@@ -19,7 +19,7 @@ pub enum Op<O> {
     Collect,
     /// Cuts its one source into consecutive results, starting at the source's offset. Unused results cost nothing.
     Split,
-    /// Copies each source to the result of the same index, all at once.
+    /// Copies each source to the result of the same index, all at once and in one file.
     Copy,
     /// Defines a value with no particular contents.
     Undef,
@@ -189,6 +189,19 @@ impl<O: Opcode> Inst<O> {
 
     pub fn effects(&self) -> Effects {
         self.machine().map_or(Effects::NONE, O::effects)
+    }
+
+    /// Whether it gives the same one result wherever it runs, for less than a reload costs.
+    pub fn is_rematerialisable(&self) -> bool {
+        match &self.op {
+            Op::Machine(opcode) => self.defs.len() == 1 && self.uses().next().is_none() && opcode.is_rematerialisable(),
+            op => matches!(op, Op::Undef),
+        }
+    }
+
+    /// Whether it only puts values, or parts of them, under new names.
+    pub fn is_copy(&self) -> bool {
+        matches!(self.op, Op::Collect | Op::Split | Op::Copy)
     }
 
     /// The values that it reads, repeats included.

@@ -35,6 +35,11 @@ pub trait Opcode: Clone + Debug {
 
     /// Whether running it again beats a spill. Asked only of instructions with one result and no register source.
     fn is_rematerialisable(&self) -> bool;
+
+    /// Whether its result does best in the registers of a dying source, where it adds no false dependence.
+    fn prefers_source_register(&self) -> bool {
+        false
+    }
 }
 
 /// A kind of register: an index into [`Opcode::CLASSES`], or [`Class::MEMORY`].

@@ -1,0 +1,73 @@
+//! Which values are in which registers, at one point of the program.
+
+use super::units::Units;
+use crate::mir::Value;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Resident {
+    pub value: Value,
+    pub start: u16,
+    pub footprint: u16,
+}
+
+/// Values overlap only where they hold the same bits, as a vector and its parts do.
+#[derive(Debug)]
+pub struct Registers {
+    residents: Vec<Resident>,
+    /// Each resident value's index in `residents`.
+    indices: Vec<u32>,
+    /// For each unit, the values that cover it.
+    covers: Vec<u32>,
+    used: Units,
+}
+
+impl Registers {
+    pub fn new(values: usize) -> Self {
+        let covers = vec![0; Units::CAPACITY.into()];
+        Self { residents: Vec::new(), indices: vec![0; values], covers, used: Units::default() }
+    }
+
+    pub fn used(&self) -> &Units {
+        &self.used
+    }
+
+    pub fn residents(&self) -> &[Resident] {
+        &self.residents
+    }
+
+    pub fn start(&self, value: Value) -> Option<u16> {
+        let resident = self.residents.get(self.indices[value.index()] as usize)?;
+        (resident.value == value).then_some(resident.start)
+    }
+
+    pub fn occupy(&mut self, value: Value, start: u16, footprint: u16) {
+        self.indices[value.index()] = self.residents.len() as u32;
+        self.residents.push(Resident { value, start, footprint });
+        self.covers[start.into()..(start + footprint).into()].iter_mut().for_each(|covers| *covers += 1);
+        self.used.insert(start, footprint);
+    }
+
+    /// Does nothing for a value that is not resident.
+    pub fn release(&mut self, value: Value) {
+        if self.start(value).is_none() {
+            return;
+        }
+        let index = self.indices[value.index()];
+        let Resident { start, footprint, .. } = self.residents.swap_remove(index as usize);
+        if let Some(moved) = self.residents.get(index as usize) {
+            self.indices[moved.value.index()] = index;
+        }
+        for unit in start..start + footprint {
+            self.covers[usize::from(unit)] -= 1;
+            if self.covers[usize::from(unit)] == 0 {
+                self.used.remove(unit, 1);
+            }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        while let Some(resident) = self.residents.last() {
+            self.release(resident.value);
+        }
+    }
+}
