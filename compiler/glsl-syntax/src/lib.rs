@@ -6,7 +6,14 @@
 
 mod dialect;
 mod extension;
+mod keyword;
+mod lexer;
+pub mod limits;
+mod literal;
+mod parser;
+mod preprocess;
 mod qualifier;
+mod token;
 mod tree;
 mod types;
 mod unit;
@@ -19,12 +26,6 @@ pub use types::*;
 pub use unit::*;
 
 /// Preprocesses and parses `root`. Whatever the text, this returns what could be made of it.
-pub fn parse(root: &SourceFile, options: &Options, _includes: &mut dyn Includes) -> Parse {
-    use spillscope_source::{Diagnostic, Severity, Span};
-    Parse {
-        dialect: Dialect { version: options.default_version, ..Dialect::default() },
-        files: vec![root.clone()],
-        diagnostics: vec![Diagnostic::new(Severity::Unsupported, Span::default(), "GLSL cannot be parsed yet")],
-        ..Parse::default()
-    }
+pub fn parse(root: &SourceFile, options: &Options, includes: &mut dyn Includes) -> Parse {
+    parser::parse(preprocess::preprocess(root, options, includes))
 }
