@@ -1,1 +1,39 @@
-//! The incremental database and its answers.
+//! The incremental database, and the answers that both the command line and the language server show.
+//!
+//! A [`Workspace`] holds files and settings. `plan` turns those into units, `front` reads a unit with its language's
+//! front end, and `pipeline` takes each function to machine code. What comes out, in [`answers`], owns its data and
+//! knows nothing of the database.
+
+pub mod answers;
+mod database;
+mod files;
+mod front;
+mod glsl;
+mod guard;
+mod includers;
+mod link;
+mod module;
+mod pipeline;
+mod plan;
+mod project;
+mod settings;
+mod shared;
+mod source;
+mod targets;
+mod workspace;
+
+pub use database::Execution;
+pub use files::{MAX_FILE_BYTES, normalise};
+pub use front::FileKind;
+pub use guard::{STACK_BYTES, guarded, quiet_panics};
+pub use includers::is_searched;
+pub use link::Link;
+pub use module::{EntryPoint, Failure, FunctionInfo, Module, Named, short_name};
+pub use plan::Edit;
+pub use project::{PROJECT_FILE, Thresholds, project_schema};
+pub use settings::{Budget, Define, Limit, Preset, Recipe, Settings, Variant, parse_define, parse_stage};
+pub use source::{Location, Source};
+pub use spillscope_ir::Stage;
+pub use spillscope_source::{FileId, Span};
+pub use targets::Gpu;
+pub use workspace::{Intermediate, Snapshot, Variants, Workspace};

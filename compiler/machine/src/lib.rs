@@ -8,5 +8,6 @@ pub mod liveness;
 pub mod mir;
 mod paths;
 pub mod program;
+mod sampling;
 pub mod schedule;
 pub mod target;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use spillscope_ir::{OriginId, Origins};
 
 pub use crate::paths::{Cycles, Paths, Pipe};
+pub use crate::sampling::Samples;
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -23,6 +24,7 @@ pub struct Program {
     pub pressure: Pressure,
     pub occupancy: Occupancy,
     pub paths: Paths,
+    pub samples: Samples,
     /// What a vertex writes, or a fragment reads, of varyings.
     pub varying_bytes: u32,
     /// The table that every origin here belongs to.

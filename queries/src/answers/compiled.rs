@@ -1,0 +1,110 @@
+//! One function compiled for one GPU, and the way from its instructions back to the source.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spillscope_ir::{Entry, Function, OriginId, Origins};
+use spillscope_machine::program::Program;
+use spillscope_source::{FileId, Span};
+
+use super::{LineCost, Listing};
+use crate::Gpu;
+use crate::link::Link;
+use crate::module::{Failure, Module, Named};
+
+pub struct Compiled {
+    pub module: Arc<Module>,
+    /// An index into the module's functions.
+    pub function: usize,
+    /// An entry point's name, or another function's with its parameter types.
+    pub name: String,
+    pub entry: Entry,
+    pub is_entry_point: bool,
+    pub link: Link,
+    pub target: Gpu,
+    /// What the back end was given.
+    pub ir: Option<Arc<Function>>,
+    pub result: Result<Arc<Program>, Failure>,
+    pub(crate) cache: Cache,
+}
+
+/// Answers that are worked out when first asked for, as figures alone need none of them.
+#[derive(Default)]
+pub(crate) struct Cache {
+    places: OnceLock<FxHashMap<OriginId, Place>>,
+    pub(super) lines: OnceLock<FxHashMap<(FileId, usize), LineCost>>,
+    pub(super) listing: OnceLock<Listing>,
+}
+
+/// An origin in terms of the source.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    /// The expressions that an instruction computes, the first being the one that made it.
+    pub sites: SmallVec<[Span; 2]>,
+    /// The calls that those were inlined through.
+    pub calls: SmallVec<[Span; 2]>,
+    pub holders: Vec<Named>,
+}
+
+impl Place {
+    pub(crate) fn of(module: &Module, origins: &Origins, origin: OriginId) -> Self {
+        let trace = origins.trace(origin);
+        let spans = |sites: &[_]| sites.iter().filter_map(|&site| module.language.site(site)).collect();
+        let holders = trace.holders.iter().filter_map(|&holder| module.language.holder(holder));
+        let holders = holders.filter(|holder| !holder.name.is_empty()).collect();
+        Self { sites: spans(&trace.sites), calls: spans(&trace.calls), holders }
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = Span> + '_ {
+        self.sites.iter().chain(&self.calls).copied()
+    }
+
+    /// The one span to show: the first that is in a file which the user can open.
+    pub fn primary(&self, module: &Module) -> Option<Span> {
+        self.spans().find(|span| !module.source(span.file).is_built_in()).or(self.sites.first().copied())
+    }
+}
+
+impl Compiled {
+    pub fn program(&self) -> Option<&Program> {
+        self.result.as_deref().ok()
+    }
+
+    pub fn name_span(&self) -> Span {
+        self.module.functions[self.function].name_span
+    }
+
+    /// Where an origin of the program's instructions or values lies.
+    pub fn place(&self, origin: OriginId) -> &Place {
+        static NOWHERE: Place = Place { sites: SmallVec::new_const(), calls: SmallVec::new_const(), holders: Vec::new() };
+        self.cache.places.get_or_init(|| self.places()).get(&origin).unwrap_or(&NOWHERE)
+    }
+
+    fn places(&self) -> FxHashMap<OriginId, Place> {
+        let mut places = FxHashMap::default();
+        let Some(program) = self.program() else { return places };
+        let pressure = &program.pressure;
+        let of_code = program.operations.iter().chain(&program.preamble_operations).map(|emitted| emitted.origin);
+        let of_points = pressure.points.iter().chain(&pressure.scratch_arrays).map(|&(origin, _)| origin);
+        for origin in of_code.chain(of_points).chain(pressure.values.iter().map(|value| value.origin)) {
+            places.entry(origin).or_insert_with(|| Place::of(&self.module, &program.origins, origin));
+        }
+        places
+    }
+
+    /// The place of an index into the program's pressure points, or of the nearest point before it that has one.
+    pub(super) fn span_of_point(&self, point: u32) -> Option<Span> {
+        let points = &self.program()?.pressure.points;
+        let (before, after) = points.split_at((point as usize + 1).min(points.len()));
+        before.iter().rev().chain(after).find_map(|&(origin, _)| self.place(origin).primary(&self.module))
+    }
+
+    /// The most registers that give a higher occupancy than the program has, with that occupancy.
+    pub fn next_step(&self) -> Option<(u32, f64)> {
+        let program = self.program()?;
+        let figures = &program.figures;
+        let is_gain = |&&(registers, occupancy): &&(u32, f64)| registers < figures.registers && occupancy > figures.occupancy;
+        program.occupancy.steps.iter().rev().find(is_gain).copied()
+    }
+}

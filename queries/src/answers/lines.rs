@@ -1,0 +1,83 @@
+//! What each source line costs.
+//!
+//! A line's pressure is the most registers demanded, before spilling, at any instruction that came from it. An
+//! instruction comes from the lines of its expressions, of the calls that it was inlined through, and of the macros
+//! that wrote it.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spillscope_ir::OriginId;
+use spillscope_machine::program::Cycles;
+use spillscope_source::FileId;
+
+use super::Compiled;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LineCost {
+    /// In whole registers. Absent if all of the line's work is done in the preamble, or by no instruction of its own.
+    pub pressure: Option<u32>,
+    /// Whether that is more than fit.
+    pub over_limit: bool,
+    pub instructions: u32,
+    pub preamble_instructions: u32,
+    /// Of the main part.
+    pub cycles: Cycles,
+}
+
+impl Compiled {
+    /// The cost of each line that has one, by file and by line from 0.
+    pub fn lines(&self) -> &FxHashMap<(FileId, usize), LineCost> {
+        self.cache.lines.get_or_init(|| {
+            let mut lines: FxHashMap<_, LineCost> = FxHashMap::default();
+            let Some(program) = self.program() else { return lines };
+            for &(origin, bytes) in &program.pressure.points {
+                for line in self.lines_of(origin) {
+                    let cost = lines.entry(line).or_default();
+                    cost.pressure = cost.pressure.max(Some(self.target.whole_registers(bytes)));
+                    cost.over_limit |= bytes > program.pressure.limit_bytes;
+                }
+            }
+            let main = program.operations.iter().map(|emitted| (emitted, emitted.in_preamble));
+            for (emitted, in_preamble) in main.chain(program.preamble_operations.iter().map(|emitted| (emitted, true))) {
+                for line in self.lines_of(emitted.origin) {
+                    let cost = lines.entry(line).or_default();
+                    if in_preamble {
+                        cost.preamble_instructions += 1;
+                    } else {
+                        cost.instructions += u32::from(emitted.count);
+                        cost.cycles[emitted.pipe as usize] += emitted.cycles;
+                    }
+                }
+            }
+            lines
+        })
+    }
+
+    /// The costs of one file's lines, in order. A file that is included twice has those of both times.
+    pub fn lines_in(&self, path: &std::path::Path) -> Vec<(usize, LineCost)> {
+        let ids: Vec<_> = self.module.ids_of(path).collect();
+        let mut merged = std::collections::BTreeMap::<usize, LineCost>::new();
+        for (&(_, line), cost) in self.lines().iter().filter(|((file, _), _)| ids.contains(file)) {
+            merged.entry(line).or_default().add(cost);
+        }
+        merged.into_iter().collect()
+    }
+
+    pub(super) fn lines_of(&self, origin: OriginId) -> SmallVec<[(FileId, usize); 8]> {
+        let spans = self.place(origin).spans().flat_map(|span| [Some(span), self.module.language.macro_behind(span)]);
+        let mut lines: SmallVec<_> = spans.flatten().map(|span| (span.file, self.module.line_of(span))).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines
+    }
+}
+
+impl LineCost {
+    pub fn add(&mut self, other: &LineCost) {
+        self.pressure = self.pressure.max(other.pressure);
+        self.over_limit |= other.over_limit;
+        self.instructions += other.instructions;
+        self.preamble_instructions += other.preamble_instructions;
+        self.cycles = std::array::from_fn(|pipe| self.cycles[pipe] + other.cycles[pipe]);
+    }
+}

@@ -1,0 +1,152 @@
+//! What is worth saying about a program that compiled: spills, low occupancy and broken budgets.
+
+use std::sync::Arc;
+
+use spillscope_machine::program::{Limiter, Program};
+
+use super::text::{count, list, percent, registers};
+use super::{Code, Compiled, Live, Message};
+use crate::link::Link;
+use crate::settings::{Limit, Settings};
+
+/// How many of the values at the peak are named.
+const MOST_NAMED: usize = 6;
+
+/// Pressure within this share of a limit could fall on the other side of it in a driver's compiler.
+const NEAR: f64 = 0.06;
+
+pub(super) fn of(compiled: &Compiled, program: &Program, settings: &Settings, messages: &mut Vec<Message>) {
+    let first = messages.len();
+    let spill = spill(compiled, program);
+    // A shader that spills has the lowest occupancy as a matter of course.
+    let is_low = spill.is_none() && program.figures.occupancy < settings.low_occupancy();
+    messages.extend(spill);
+    messages.extend(scratch(compiled, program));
+    messages.extend(is_low.then(|| occupancy(compiled, program)).flatten());
+    messages.extend(budgets(compiled, program, settings));
+    for message in &mut messages[first..] {
+        (message.target, message.entry) = (Some(compiled.target), Some(compiled.name.clone()));
+    }
+}
+
+fn peak_bytes(program: &Program) -> u32 {
+    program.pressure.points.get(program.pressure.peak as usize).map_or(0, |&(_, bytes)| bytes)
+}
+
+fn spill(compiled: &Compiled, program: &Program) -> Option<Message> {
+    let (gpu, pressure, figures) = (compiled.target, &program.pressure, &program.figures);
+    let only_arrays = !pressure.scratch_arrays.is_empty() && !pressure.values.iter().any(|value| value.spilled);
+    if figures.spills == 0 || only_arrays && peak_bytes(program) <= pressure.limit_bytes {
+        return None;
+    }
+    let (live, fit) = (gpu.whole_registers(peak_bytes(program)), gpu.whole_registers(pressure.limit_bytes));
+    let cause = match live.saturating_sub(fit) {
+        0 => format!("{live} registers are live here and {fit} fit, but not in the shapes that they need"),
+        excess => format!("{live} registers are live here and {fit} fit, so {excess} must go"),
+    };
+    let mut message = at_peak(compiled, Code::Spill, format!("`{}` spills on {gpu}: {cause}", compiled.name));
+    let traffic = format!("{} and {}", count(figures.spills, "store"), count(figures.fills, "load"));
+    message.notes.push(format!("Spilling costs {traffic}, and occupancy is {}.", percent(figures.occupancy)));
+    if is_near(live, fit) {
+        message.notes.push("This is so near the limit that a driver may not spill.".into());
+    }
+    Some(message)
+}
+
+fn is_near(registers: u32, limit: u32) -> bool {
+    f64::from(registers.abs_diff(limit)) <= (f64::from(limit) * NEAR).max(1.0)
+}
+
+fn scratch<'a>(compiled: &'a Compiled, program: &'a Program) -> impl Iterator<Item = Message> + 'a {
+    let mut arrays = std::collections::BTreeMap::new();
+    for &(origin, bytes) in &program.pressure.scratch_arrays {
+        let place = compiled.place(origin);
+        let holder = place.holders.first();
+        let span = holder.map(|holder| holder.span).or(place.primary(&compiled.module)).unwrap_or(compiled.name_span());
+        arrays.entry(span).or_insert((holder, 0)).1 += bytes;
+    }
+    arrays.into_iter().map(|(span, (holder, bytes))| {
+        let name = holder.map_or("an array".into(), |holder| format!("`{}`", holder.name));
+        let text = format!("{name} is indexed at run time, so on {} its {bytes} bytes live in memory", compiled.target);
+        let note = "This is not a lack of registers. Constant indices, or a loop that unrolls, keep an array out of memory.";
+        Message { notes: vec![note.into()], ..Message::new(Code::Scratch, compiled.module.locate(span), text) }
+    })
+}
+
+fn occupancy(compiled: &Compiled, program: &Program) -> Option<Message> {
+    let figures = &program.figures;
+    let opening = format!("`{}` has {} occupancy on {}", compiled.name, percent(figures.occupancy), compiled.target);
+    let limited_by = |what: &str| {
+        let text = format!("{opening}, limited by {what}; fewer registers would not raise it");
+        Some(Message::new(Code::Occupancy, compiled.module.locate(compiled.name_span()), text))
+    };
+    match (program.occupancy.limiter, compiled.next_step()) {
+        (Limiter::SharedMemory, _) => limited_by("the shared memory of its workgroups"),
+        (Limiter::BranchStack, _) => limited_by("the branch stack that its nested, divergent branches need"),
+        (_, Some((most, next))) => {
+            let (used, excess) = (figures.registers, figures.registers - most);
+            let text = format!("{opening}, limited by its {used} registers: free {excess} to reach {}", percent(next));
+            let mut message = at_peak(compiled, Code::Occupancy, text);
+            if is_near(used, most) {
+                message.notes.push("This is so near the step that a driver may reach it.".into());
+            }
+            Some(message)
+        }
+        (Limiter::Registers, None) => limited_by("the size of its workgroups"),
+        (Limiter::Nothing, None) => None,
+    }
+}
+
+/// A message where pressure peaks, which names what is live there.
+fn at_peak(compiled: &Compiled, code: Code, text: String) -> Message {
+    let (gpu, module) = (compiled.target, &compiled.module);
+    let mut message = Message::new(code, module.locate(compiled.peak_span()), text);
+    let (mut named, mut rest): (Vec<Live>, Vec<Live>) = compiled.live_at_peak().into_iter().partition(|it| it.name.is_some());
+    rest.extend(named.drain(MOST_NAMED.min(named.len())..));
+
+    let mut sizes = Vec::new();
+    for Live { name, bytes, made, last_used, .. } in &named {
+        let name = name.as_deref().unwrap_or_default();
+        sizes.push(format!("`{name}` ({})", super::text::decimal(gpu.registers(*bytes))));
+        let is_made = format!("`{name}` is made here, and holds {}", registers(gpu, *bytes));
+        message.related.extend(made.map(|span| (module.locate(span), is_made)));
+        message.related.extend(last_used.map(|span| (module.locate(span), format!("`{name}` is last used here"))));
+    }
+    if !rest.is_empty() {
+        let bytes = rest.iter().map(|live| live.bytes).sum();
+        sizes.push(format!("{} ({})", count(rest.len(), "other"), super::text::decimal(gpu.registers(bytes))));
+    }
+    if !sizes.is_empty() {
+        message.notes.push(format!("Live here, in {}: {}.", gpu.description().register_unit, list(&sizes)));
+    }
+    message
+}
+
+fn budgets<'a>(compiled: &'a Compiled, program: &Program, settings: &Settings) -> impl Iterator<Item = Message> + 'a {
+    let (budget, figures, gpu) = (&settings.budget, &program.figures, compiled.target);
+    let over = |limit: &Limit, figure: u32, noun: &str| {
+        let most = limit.on(gpu).filter(|&most| f64::from(figure) > most)?;
+        Some(format!("has {} on {gpu}, over its budget of {most}", count(figure, noun)))
+    };
+    let under = budget.occupancy.on(gpu).filter(|&least| figures.occupancy < least).map(|least| {
+        format!("has {} occupancy on {gpu}, under its budget of {}", percent(figures.occupancy), percent(least))
+    });
+    let broken = [
+        over(&budget.instructions, figures.instructions, "instruction"),
+        over(&budget.registers, figures.registers, "register"),
+        over(&budget.spills, figures.spills, "spill"),
+        under,
+    ];
+    let at = compiled.module.locate(compiled.name_span());
+    broken.into_iter().flatten().map(move |text| Message::new(Code::Budget, at.clone(), format!("`{}` {text}", compiled.name)))
+}
+
+/// Linking does not depend on the target, so each entry point gets one message at most.
+pub(super) fn of_link(entries: &[Arc<Compiled>]) -> impl Iterator<Item = Message> + '_ {
+    entries.chunk_by(|a, b| a.function == b.function).filter_map(|same| {
+        let compiled = &same[0];
+        let Link::Refused(reason) = &compiled.link else { return None };
+        let text = format!("`{}` is compiled unlinked, because {reason}", compiled.name);
+        Some(Message::new(Code::Link, compiled.module.locate(compiled.name_span()), text))
+    })
+}

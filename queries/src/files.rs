@@ -1,0 +1,87 @@
+//! Files on disk: their contents, and the one spelling of their paths.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Contents {
+    Text(Arc<str>),
+    /// A SPIR-V module.
+    Binary(Arc<[u8]>),
+    Missing,
+    TooLarge,
+    /// The system's reason.
+    Unreadable(String),
+}
+
+impl Contents {
+    pub fn read(path: &Path) -> Self {
+        match read_bounded(path) {
+            Ok(bytes) => Self::decode(path, &bytes),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Self::Missing
+            }
+            Err(error) => Self::Unreadable(error.to_string()),
+        }
+    }
+
+    pub fn decode(path: &Path, bytes: &[u8]) -> Self {
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            Self::TooLarge
+        } else if extension(path) == "spv" {
+            Self::Binary(bytes.into())
+        } else {
+            Self::Text(encoding_rs::UTF_8.decode(bytes).0.into())
+        }
+    }
+
+    pub fn from_text(text: &str) -> Self {
+        if text.len() as u64 > MAX_FILE_BYTES { Self::TooLarge } else { Self::Text(text.into()) }
+    }
+
+    /// The text, or why there is none.
+    pub fn text(&self) -> Result<&Arc<str>, String> {
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Binary(_) => Err("it is not text".into()),
+            Self::Missing => Err("there is no such file".into()),
+            Self::TooLarge => Err(format!("it is over the limit of {} MiB for a file", MAX_FILE_BYTES >> 20)),
+            Self::Unreadable(reason) => Err(reason.clone()),
+        }
+    }
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for a writer, and a device may never end.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len().min(MAX_FILE_BYTES) as usize + 1);
+    fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// In lower case, and empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The absolute path, without `.` or `..`. Links are not followed, so it is the path that the user knows.
+pub fn normalise(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut normal = PathBuf::with_capacity(absolute.as_os_str().len());
+    for component in absolute.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(normal.pop()),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}

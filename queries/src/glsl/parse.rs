@@ -1,0 +1,114 @@
+//! Gathers a unit's texts and parses them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use spillscope_glsl_syntax::{self as syntax, Includes, Options, Parse, SourceFile, Stage, Version};
+use spillscope_source::{Diagnostic, Severity, Span};
+
+use super::{presets, stage};
+use crate::database::Db;
+use crate::files::{Contents, normalise};
+use crate::plan::Unit;
+use crate::settings::Preset;
+
+/// The unit's syntax, and its stage unless it is a library or nothing tells.
+#[salsa::tracked(no_eq)]
+pub(super) fn parse<'db>(db: &'db dyn Db, unit: Unit<'db>) -> (Arc<Parse>, Option<Stage>) {
+    let (recipe, path) = (unit.recipe(db), unit.root(db).path(db));
+    let mut files = Files { db, unit };
+    let root = files.read(path).unwrap_or_else(|_| SourceFile::new(path.to_string_lossy(), ""));
+    let asked = recipe.stage.map(stage::from_ir);
+    let named = asked.or_else(|| stage::from_name(path));
+
+    let mut problems = Vec::new();
+    let mut read_all = |paths: &[PathBuf], role: &str| -> Vec<SourceFile> {
+        let mut complain = |path: &Path, reason| {
+            let message = format!("cannot read the {role} `{}`: {reason}", path.display());
+            problems.push(Diagnostic::new(Severity::Error, Span::default(), message));
+        };
+        let others = paths.iter().filter(|&other| other != path);
+        others.filter_map(|path| files.read(path).map_err(|reason| complain(path, reason)).ok()).collect()
+    };
+    let mut options = Options {
+        defines: recipe.defines.clone(),
+        default_version: recipe.version.unwrap_or_else(|| likely_version(&root.text, named)),
+        vulkan: recipe.vulkan,
+        stage: named,
+        prelude: read_all(&recipe.prelude, "prelude"),
+        epilogue: read_all(&recipe.epilogue, "epilogue"),
+    };
+    if let Some(preset) = recipe.preset {
+        presets::apply(preset, &root, recipe.version, &mut options);
+    }
+
+    let mut parse = syntax::parse(&root, &options, &mut files);
+    let defines = |name| stage::definition_of(&parse, name).is_some();
+    if recipe.preset.is_none() && defines("mainImage") && !defines("main") {
+        presets::apply_undeclared_shadertoy(&parse, recipe.version, &mut options);
+        parse = syntax::parse(&root, &options, &mut files);
+    }
+    parse.incomplete |= !problems.is_empty();
+    parse.diagnostics.extend(problems);
+    let stage = asked.or(parse.pragmas.stage).or(options.stage).or_else(|| stage::from_use(&parse));
+    (Arc::new(parse), stage)
+}
+
+/// Engines often add the `#version` line themselves. Without one a file is GLSL ES 1.00, unless it plainly is not.
+fn likely_version(text: &str, stage: Option<Stage>) -> Version {
+    if text.starts_with("#version") {
+        return Version::default();
+    }
+    let starts_a_line = |words: &[&str]| {
+        let first_words = text.lines().filter_map(|line| Some((line.split([' ', '\t', '(']).next()?, line)));
+        first_words.into_iter().any(|(word, line)| words.contains(&word) && line.contains(';'))
+    };
+    let is_es = ["precision ", "lowp ", "mediump ", "highp "].iter().any(|word| text.contains(word));
+    let is_old = starts_a_line(&["varying", "attribute"]) || text.contains("gl_FragColor") || text.contains("gl_FragData");
+    let is_modern = stage == Some(Stage::Compute) || starts_a_line(&["in", "out", "flat", "layout"]);
+    let is_library = stage.is_none() && !text.contains("main");
+    match stage {
+        _ if is_library => Version::desktop(460),
+        _ if is_modern && !is_old && is_es => Version::es(320),
+        _ if is_modern && !is_old => Version::desktop(460),
+        Some(Stage::Fragment) | None if !is_es => Version::desktop(120),
+        _ => Version::default(),
+    }
+}
+
+struct Files<'db> {
+    db: &'db dyn Db,
+    unit: Unit<'db>,
+}
+
+impl Files<'_> {
+    fn read(&self, path: &Path) -> Result<SourceFile, String> {
+        Ok(SourceFile::new(path.to_string_lossy(), self.unit.text(self.db, self.db.file(path))?))
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        *self.db.file(path).contents(self.db) != Contents::Missing
+    }
+}
+
+impl Includes for Files<'_> {
+    fn include(&mut self, name: &str, angled: bool, from: &SourceFile) -> Result<SourceFile, String> {
+        let recipe = self.unit.recipe(self.db);
+        let root = self.unit.root(self.db).path(self.db);
+        let beside = Path::new(&*from.path).parent().filter(|folder| folder.is_absolute()).or(root.parent());
+        let (first, last) = if angled { (None, beside) } else { (beside, root.parent()) };
+        let folders = first.into_iter().chain(recipe.include_dirs.iter().map(PathBuf::as_path)).chain(last);
+        let portable = name.replace('\\', "/");
+        let cannot_read = |reason| format!("cannot read the included file `{name}`: {reason}");
+        if let Some(path) = folders.map(|folder| normalise(&folder.join(&portable))).find(|path| self.exists(path)) {
+            return self.read(&path).map_err(cannot_read);
+        }
+        if angled && recipe.preset == Some(Preset::Three) {
+            let path = presets::three_chunk_paths(root, name).find(|path| self.exists(path)).ok_or_else(|| {
+                format!("cannot find the three.js chunk `{name}` in any node_modules/three above this file")
+            })?;
+            return self.read(&path).map(|module| presets::three_chunk(&module)).map_err(cannot_read);
+        }
+        Err(format!("cannot find the included file `{name}`; add its folder with `-I`, or to `include` in spillscope.toml"))
+    }
+}

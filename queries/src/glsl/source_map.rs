@@ -1,0 +1,69 @@
+//! From the origins of instructions to places and names in GLSL.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use spillscope_glsl_syntax::{Parse, SourceMap};
+use spillscope_ir::{Holder, Name, Site};
+use spillscope_source::{FileId, Span};
+
+use super::table::Table;
+use crate::module::{Language, Named};
+
+pub(super) struct Glsl {
+    pub parse: Arc<Parse>,
+    pub table: Table,
+    bodies: Vec<(usize, Name)>,
+    items_by_key: OnceLock<FxHashMap<Name, usize>>,
+    macros_by_expansion: OnceLock<FxHashMap<Span, Span>>,
+}
+
+impl Glsl {
+    pub fn new(parse: Arc<Parse>, table: Table, bodies: Vec<(usize, Name)>) -> Self {
+        Self { parse, table, bodies, items_by_key: OnceLock::new(), macros_by_expansion: OnceLock::new() }
+    }
+
+    pub fn item_of(&self, key: &Name) -> Option<usize> {
+        let items = self.items_by_key.get_or_init(|| {
+            let declared = self.table.declarations.iter().enumerate();
+            let declared = declared.filter_map(|(item, declaration)| Some((declaration.key()?.clone(), item)));
+            // A definition wins over its prototypes.
+            declared.chain(self.bodies.iter().map(|(item, key)| (key.clone(), *item))).collect()
+        });
+        items.get(key).copied().or_else(|| Some(*self.table.names.get(key)?.last()? as usize))
+    }
+
+    fn map_of(&self, key: &Name) -> Option<&SourceMap> {
+        Some(&self.parse.maps[self.item_of(key)?])
+    }
+}
+
+impl Language for Glsl {
+    fn site(&self, site: Site<'_>) -> Option<Span> {
+        self.map_of(site.item)?.nodes.get(site.node as usize).copied()
+    }
+
+    fn holder(&self, holder: Holder<'_>) -> Option<Named> {
+        let map = self.map_of(holder.item)?;
+        match holder.local {
+            Some(local) => map.locals.get(local as usize).map(|local| Named { name: local.name.clone(), span: local.span }),
+            None => Some(Named { name: holder.item.clone(), span: map.name }),
+        }
+    }
+
+    fn macro_behind(&self, span: Span) -> Option<Span> {
+        let macros = self.macros_by_expansion.get_or_init(|| {
+            let uses = self.parse.macro_uses.iter();
+            uses.filter_map(|used| Some((used.expansion?, self.parse.macros[used.definition as usize].name_span))).collect()
+        });
+        macros.get(&span).copied()
+    }
+
+    fn included_at(&self, file: FileId) -> Option<Span> {
+        self.parse.includes.iter().find(|include| include.file == file).map(|include| include.span)
+    }
+
+    fn inactive(&self) -> &[Span] {
+        &self.parse.inactive
+    }
+}

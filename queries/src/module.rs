@@ -1,0 +1,148 @@
+//! What a front end makes of a unit, in the same terms for every language.
+
+use std::sync::Arc;
+
+use spillscope_ir::{Entry, Holder, Name, Site, Stage};
+use spillscope_source::{Diagnostic, FileId, Severity, Span};
+
+use crate::source::{Location, Source};
+
+pub struct Module {
+    /// Indexed by `FileId`. The root comes first.
+    pub files: Vec<Arc<Source>>,
+    /// In order of position.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why nothing in the unit can be compiled, apart from what is wrong in single functions.
+    pub failure: Option<Failure>,
+    pub functions: Vec<FunctionInfo>,
+    pub entry_points: Vec<EntryPoint>,
+    /// In a language whose files have one stage, that stage.
+    pub stage: Option<Stage>,
+    pub language: Box<dyn Language>,
+}
+
+/// A function with a body.
+#[derive(Clone, Debug)]
+pub struct FunctionInfo {
+    /// As [`spillscope_ir::Function::name`].
+    pub key: Name,
+    pub span: Span,
+    pub name_span: Span,
+    /// False for one that the front end made, such as a global's initialiser. It gets no lens and no row.
+    pub is_written: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    pub name: String,
+    /// An index into [`Module::functions`].
+    pub function: usize,
+    pub entry: Entry,
+}
+
+/// A variable of the source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Named {
+    pub name: Name,
+    /// Its name where it is declared.
+    pub span: Span,
+}
+
+/// Why a function has no machine code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// One of the module's diagnostics, or one like them from a later stage.
+    Reported(Diagnostic),
+    /// A fault in spillscope.
+    Internal(String),
+}
+
+impl Failure {
+    pub fn unsupported(at: Span, message: impl Into<String>) -> Self {
+        Self::Reported(Diagnostic::new(Severity::Unsupported, at, message))
+    }
+}
+
+/// The source map of a unit: it turns the origins of instructions back into places and names.
+pub trait Language: Send + Sync {
+    fn site(&self, site: Site<'_>) -> Option<Span>;
+
+    fn holder(&self, holder: Holder<'_>) -> Option<Named>;
+
+    /// The definition of the macro that produced the text at `span`.
+    fn macro_behind(&self, _span: Span) -> Option<Span> {
+        None
+    }
+
+    /// The name in the directive that brought in `file`.
+    fn included_at(&self, _file: FileId) -> Option<Span> {
+        None
+    }
+
+    /// The lines that conditionals left out.
+    fn inactive(&self) -> &[Span] {
+        &[]
+    }
+}
+
+struct Unread;
+
+impl Language for Unread {
+    fn site(&self, _: Site<'_>) -> Option<Span> {
+        None
+    }
+
+    fn holder(&self, _: Holder<'_>) -> Option<Named> {
+        None
+    }
+}
+
+impl Module {
+    /// A unit of which nothing could be made.
+    pub fn failed(root: Arc<Source>, failure: Failure) -> Self {
+        Self {
+            files: vec![root],
+            diagnostics: if let Failure::Reported(diagnostic) = &failure { vec![diagnostic.clone()] } else { vec![] },
+            failure: Some(failure),
+            functions: Vec::new(),
+            entry_points: Vec::new(),
+            stage: None,
+            language: Box::new(Unread),
+        }
+    }
+
+    pub fn root(&self) -> &Arc<Source> {
+        &self.files[0]
+    }
+
+    pub fn source(&self, file: FileId) -> &Arc<Source> {
+        self.files.get(file.0 as usize).unwrap_or(self.root())
+    }
+
+    /// The ids of a file, of which it has several if it is included more than once.
+    pub fn ids_of<'a>(&'a self, path: &'a std::path::Path) -> impl Iterator<Item = FileId> + 'a {
+        (0..).zip(&self.files).filter(move |(_, source)| source.is_at(path)).map(|(id, _)| FileId(id))
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        self.source(span.file).at(span.start as usize..span.end as usize)
+    }
+
+    /// The line that a span starts on, from 0.
+    pub fn line_of(&self, span: Span) -> usize {
+        self.source(span.file).line_of(span.start as usize)
+    }
+
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
+/// A function's name without its parameter types.
+pub fn short_name(key: &str) -> &str {
+    key.split('(').next().unwrap_or(key)
+}
+
+pub(crate) fn contains(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+}

@@ -1,0 +1,326 @@
+//! The format of `spillscope.toml`. Doc comments here become the descriptions in its JSON Schema.
+//!
+//! Values are checked as they are read, so that the TOML parser can say where a wrong one stands.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use spillscope_glsl_syntax::Version;
+use spillscope_ir::Stage;
+
+use crate::Gpu;
+use crate::files::normalise;
+use crate::settings::{self, Budget, Define, Limit, Preset, Recipe, Settings, Variant};
+
+/// Declares a table with the keys that say how to compile, after its own. Flattening a shared struct instead would
+/// lose positions, and let misspelt keys pass.
+macro_rules! section {
+    ($(#[$meta:meta])* struct $name:ident { $($own:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Debug, Default, PartialEq, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+        pub struct $name {
+            $($own)*
+            /// The GPUs to compile for. The first drives an editor's inlay hints.
+            targets: Option<Vec<TargetName>>,
+            /// Folders that `#include` searches.
+            include: Option<Vec<PathBuf>>,
+            /// Macros, or WGSL overrides. `true` stands for 1, and `false` for 0.
+            defines: Option<Defines>,
+            /// The GLSL version of files without `#version`, such as "300 es" or "450".
+            version: Option<VersionName>,
+            /// Whether the files are Vulkan GLSL. Unless this is set, one is if it uses something that only Vulkan has.
+            vulkan: Option<bool>,
+            /// The stage, in place of what the file's name or text says.
+            stage: Option<StageName>,
+            /// The only entry point to compile.
+            entry: Option<String>,
+            /// What an engine puts around the shader.
+            preset: Option<Preset>,
+            /// Files that are read before the shader.
+            prelude: Option<Vec<PathBuf>>,
+            /// Files that are read after the shader.
+            epilogue: Option<Vec<PathBuf>>,
+            /// Named sets of defines. The shader is compiled once with each.
+            variants: Option<BTreeMap<String, Defines>>,
+            /// Limits that fail `check` when a shader passes them.
+            budget: Option<BudgetTable>,
+            /// Occupancy below this fraction gets a note. The default is 0.5.
+            low_occupancy: Option<Fraction>,
+        }
+
+        impl $name {
+            /// Paths count from `root`, the project file's folder.
+            pub fn settings(&self, root: &Path) -> Settings {
+                let paths = |paths: &Option<Vec<PathBuf>>| paths.iter().flatten().map(|path| resolve(root, path)).collect();
+                let variant = |(name, defines): (&String, &Defines)| Variant { name: name.clone(), defines: defines.0.clone() };
+                Settings {
+                    targets: self.targets.iter().flatten().map(|target| target.0).collect(),
+                    recipe: Recipe {
+                        stage: self.stage.map(|stage| stage.0),
+                        defines: self.defines.as_ref().map(|defines| defines.0.clone()).unwrap_or_default(),
+                        include_dirs: paths(&self.include),
+                        version: self.version.map(|version| version.0),
+                        vulkan: self.vulkan,
+                        preset: self.preset,
+                        prelude: paths(&self.prelude),
+                        epilogue: paths(&self.epilogue),
+                    },
+                    entry: self.entry.clone(),
+                    variants: self.variants.iter().flatten().map(variant).collect(),
+                    budget: self.budget.as_ref().map(BudgetTable::budget).unwrap_or_default(),
+                    low_occupancy: self.low_occupancy.map(f64::from),
+                    ..Settings::default()
+                }
+            }
+        }
+    };
+}
+
+section! {
+    /// How spillscope compiles the shaders in this folder and below it.
+    #[derive(Clone)]
+    struct ProjectFile {
+        /// Settings for some of the files. Where several tables match a file, later ones win.
+        shaders: Option<Vec<Shaders>>,
+        /// Vertex and fragment shaders that are compiled together.
+        link: Option<Vec<Pair>>,
+        /// What makes `spillscope diff` fail.
+        diff: Option<Thresholds>,
+    }
+}
+
+section! {
+    #[derive(Clone)]
+    struct Shaders {
+        /// Globs, from this file's folder. One without a `/` matches a file's name in any folder.
+        files: Vec<Glob>,
+    }
+}
+
+impl ProjectFile {
+    /// The tables that apply to a path, which counts from the project's folder.
+    pub fn matching(&self, path: &Path) -> impl Iterator<Item = &Shaders> {
+        self.shaders.iter().flatten().filter(move |table| table.files.iter().any(|glob| glob.matches(path)))
+    }
+
+    /// The shader that `path` is first linked with.
+    pub fn partner(&self, root: &Path, path: &Path) -> Option<PathBuf> {
+        self.link.iter().flatten().find_map(|pair| {
+            let (vertex, fragment) = (resolve(root, &pair.vertex), resolve(root, &pair.fragment));
+            if vertex == path { Some(fragment) } else { (fragment == path).then_some(vertex) }
+        })
+    }
+
+    pub fn thresholds(&self) -> Thresholds {
+        self.diff.unwrap_or_default()
+    }
+}
+
+/// A project written on Windows opens anywhere.
+fn resolve(root: &Path, path: &Path) -> PathBuf {
+    normalise(&root.join(path.to_string_lossy().replace('\\', "/")))
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Pair {
+    vertex: PathBuf,
+    fragment: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Thresholds {
+    /// Fail when a shader's instructions grow by more than this percentage. By default no growth fails.
+    pub instructions: Option<f64>,
+    /// Fail when a shader's registers grow by more than this percentage. By default no growth fails.
+    pub registers: Option<f64>,
+    /// Fail when a shader's occupancy falls by more than this many percentage points. The default is 0.
+    pub occupancy: Option<f64>,
+    /// Fail when a shader gains more than this many spills. The default is 0.
+    pub spills: Option<u32>,
+    /// Fail when a shader loses early depth testing. The default is false.
+    pub early_depth: Option<bool>,
+}
+
+/// Declares a value that is written as a string.
+macro_rules! named {
+    ($name:ident($inner:ty), $parse:expr) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+        #[serde(try_from = "String")]
+        #[schemars(inline, with = "String")]
+        struct $name($inner);
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                $parse(text.as_str()).map(Self)
+            }
+        }
+    };
+}
+
+named!(TargetName(Gpu), str::parse);
+named!(StageName(Stage), settings::parse_stage);
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Scalar")]
+#[schemars(inline, with = "Scalar")]
+struct VersionName(Version);
+
+impl TryFrom<Scalar> for VersionName {
+    type Error = String;
+
+    fn try_from(value: Scalar) -> Result<Self, String> {
+        value.text().parse().map(Self)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, with = "String")]
+struct Glob(glob::Pattern);
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text.contains('{') {
+            return Err("a glob has `*`, `**`, `?` and `[…]`, but no braces: list each alternative".into());
+        }
+        let text = text.replace('\\', "/");
+        let anchor = if text.contains('/') { "" } else { "**/" };
+        let below = if text.ends_with('/') { "**/*" } else { "" };
+        let pattern = format!("{anchor}{}{below}", text.trim_start_matches("./"));
+        glob::Pattern::new(&pattern).map(Self).map_err(|error| format!("this is not a glob: {}", error.msg))
+    }
+}
+
+impl Glob {
+    fn matches(&self, path: &Path) -> bool {
+        self.0.matches_path_with(path, glob::MatchOptions { require_literal_separator: true, ..Default::default() })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, a string, `true` or `false`")]
+#[schemars(inline)]
+enum Scalar {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl Scalar {
+    fn text(self) -> String {
+        match self {
+            Self::Bool(value) => u8::from(value).to_string(),
+            Self::Integer(value) => value.to_string(),
+            Self::Float(value) => format!("{value:?}"),
+            Self::Text(text) => text,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "BTreeMap<String, Scalar>")]
+#[schemars(with = "BTreeMap<String, Scalar>")]
+struct Defines(Vec<Define>);
+
+impl TryFrom<BTreeMap<String, Scalar>> for Defines {
+    type Error = String;
+
+    fn try_from(table: BTreeMap<String, Scalar>) -> Result<Self, String> {
+        let defines: Vec<Define> = table.into_iter().map(|(name, value)| (name, value.text())).collect();
+        defines.iter().try_for_each(|(name, value)| settings::check_define(name, value))?;
+        Ok(Self(defines))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, with = "f64")]
+struct Fraction(f64);
+
+impl TryFrom<f64> for Fraction {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        match value {
+            0.0..=1.0 => Ok(Self(value)),
+            _ => Err(format!("occupancy is a fraction from 0 to 1, such as 0.5, and {value} is not")),
+        }
+    }
+}
+
+impl From<Fraction> for f64 {
+    fn from(fraction: Fraction) -> f64 {
+        fraction.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct BudgetTable {
+    /// The most instructions.
+    instructions: Option<ByTarget<u32>>,
+    /// The most registers, in each target's own unit.
+    registers: Option<ByTarget<u32>>,
+    /// The most spills.
+    spills: Option<ByTarget<u32>>,
+    /// The least occupancy, from 0 to 1.
+    occupancy: Option<ByTarget<Fraction>>,
+}
+
+impl BudgetTable {
+    fn budget(&self) -> Budget {
+        Budget {
+            instructions: ByTarget::limit(&self.instructions),
+            registers: ByTarget::limit(&self.registers),
+            spills: ByTarget::limit(&self.spills),
+            occupancy: ByTarget::limit(&self.occupancy),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected a whole number (for occupancy, a fraction from 0 to 1), or a table of them by target's name"
+)]
+#[schemars(inline)]
+enum ByTarget<T> {
+    Everywhere(T),
+    Table(TargetTable<T>),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "BTreeMap<String, T>")]
+#[schemars(inline, with = "BTreeMap<String, T>")]
+struct TargetTable<T>(Vec<(Gpu, T)>);
+
+impl<T> TryFrom<BTreeMap<String, T>> for TargetTable<T> {
+    type Error = String;
+
+    fn try_from(table: BTreeMap<String, T>) -> Result<Self, String> {
+        table.into_iter().map(|(name, value)| Ok((name.parse()?, value))).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl<T: Copy + Into<f64>> ByTarget<T> {
+    fn limit(setting: &Option<Self>) -> Limit {
+        match setting {
+            None => Limit::default(),
+            Some(Self::Everywhere(value)) => Limit { everywhere: Some((*value).into()), ..Limit::default() },
+            Some(Self::Table(table)) => {
+                let by_target = table.0.iter().map(|&(gpu, value)| (gpu.name(), value.into())).collect();
+                Limit { everywhere: None, by_target }
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The way into the database: a [`Workspace`] takes edits, and its [`Snapshot`]s answer questions on any thread.
+
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use salsa::Setter;
+use spillscope_ir::Function;
+
+use crate::answers::{Analysis, Compiled, Message, Shader};
+use crate::database::{Database, Db, Execution, File, Overrides};
+use crate::files::{Contents, normalise};
+use crate::front::front;
+use crate::module::{Failure, Module};
+use crate::pipeline::{self, Closures};
+use crate::plan::{PlannedVariant, plan};
+use crate::project::{self, Thresholds};
+use crate::settings::Settings;
+
+pub struct Workspace {
+    current: Snapshot,
+    /// The files whose text comes from the caller and not from disk.
+    overlaid: FxHashSet<PathBuf>,
+}
+
+impl Workspace {
+    /// `overrides` have the last word over any project file.
+    pub fn new(overrides: Settings) -> Self {
+        Self::over(Database::new(Arc::new(overrides), None))
+    }
+
+    /// The same, with a log for [`Snapshot::take_executed`].
+    pub fn logging(overrides: Settings) -> Self {
+        Self::over(Database::new(Arc::new(overrides), Some(Arc::default())))
+    }
+
+    fn over(db: Database) -> Self {
+        Self { current: Snapshot { db }, overlaid: FxHashSet::default() }
+    }
+
+    /// Drop it soon: the next change cancels its work, and waits until it is gone.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { db: self.current.db.clone() }
+    }
+
+    pub fn set_overrides(&mut self, overrides: Settings) {
+        let input = Overrides::get(&self.current.db);
+        if **input.settings(&self.current.db) != overrides {
+            input.set_settings(&mut self.current.db).to(Arc::new(overrides));
+        }
+    }
+
+    /// Gives a file this text, whatever is on disk.
+    pub fn set_text(&mut self, path: &Path, text: &str) {
+        self.overlay(normalise(path), Contents::from_text(text));
+    }
+
+    /// Gives a file these bytes, as if they were on disk.
+    pub fn set_bytes(&mut self, path: &Path, bytes: &[u8]) {
+        self.overlay(normalise(path), Contents::decode(path, bytes));
+    }
+
+    fn overlay(&mut self, path: PathBuf, contents: Contents) {
+        self.set(&path, contents);
+        self.overlaid.insert(path);
+    }
+
+    /// Lets the disk decide a file's text again.
+    pub fn revert(&mut self, path: &Path) {
+        self.overlaid.remove(&normalise(path));
+        self.reload(path);
+    }
+
+    /// Reads a file again if anything has depended on it, and says whether it changed.
+    pub fn reload(&mut self, path: &Path) -> bool {
+        let path = normalise(path);
+        let is_from_disk = self.current.db.files.contains_key(&path) && !self.overlaid.contains(&path);
+        is_from_disk && self.set(&path, Contents::read(&path))
+    }
+
+    /// Reads every file again, and returns those that changed.
+    pub fn reload_all(&mut self) -> Vec<PathBuf> {
+        let mut paths = self.paths();
+        paths.retain(|path| self.reload(path));
+        paths
+    }
+
+    /// Every path that was read or looked for.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.current.db.files.iter().map(|entry| entry.key().clone()).collect();
+        paths.sort();
+        paths
+    }
+
+    fn set(&mut self, path: &Path, contents: Contents) -> bool {
+        let db = &mut self.current.db;
+        let file = *db.files.entry(path.to_owned()).or_insert_with(|| File::new(db, path.to_owned(), contents.clone()));
+        let changed = *file.contents(db) != contents;
+        if changed {
+            file.set_contents(db).to(contents);
+        }
+        changed
+    }
+}
+
+impl std::ops::Deref for Workspace {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.current
+    }
+}
+
+/// Which of a file's variants to compile.
+#[derive(Clone, Copy, Debug)]
+pub enum Variants<'a> {
+    All,
+    /// The one of this name, or else the first.
+    One(Option<&'a str>),
+}
+
+/// The workspace's files as they stand.
+pub struct Snapshot {
+    pub(crate) db: Database,
+}
+
+/// A function's IR before the back ends.
+pub struct Intermediate {
+    pub lowered: Result<Arc<Function>, Failure>,
+    pub simplified: Result<Arc<Function>, Failure>,
+}
+
+impl Snapshot {
+    /// Runs `question`, unless a change to the workspace cancels it.
+    pub fn unless_cancelled<T>(self, question: impl FnOnce(&Snapshot) -> T) -> Option<T> {
+        salsa::Cancelled::catch(AssertUnwindSafe(|| question(&self))).ok()
+    }
+
+    /// What applies to a file, which is not read for this.
+    pub fn settings(&self, path: &Path) -> Result<Settings, Box<Message>> {
+        project::settings(&self.db, &normalise(path))
+    }
+
+    /// The project file that governs the files in `folder`.
+    pub fn project_file(&self, folder: &Path) -> Option<PathBuf> {
+        project::find(&self.db, &normalise(folder)).map(|file| file.path(&self.db).clone())
+    }
+
+    /// The `diff` table of a project file, or the mistake in that file.
+    pub fn thresholds(&self, project_file: &Path) -> Result<Thresholds, Box<Message>> {
+        let project = project::project(&self.db, self.file(project_file));
+        project.as_ref().map(|project| project.thresholds()).map_err(Clone::clone)
+    }
+
+    /// Compiles a file's entry points for each of its targets.
+    pub fn analyse(&self, path: &Path, variants: Variants<'_>) -> Analysis {
+        let (db, file) = (&self.db, self.file(path));
+        let plan = plan(db, file);
+        let unreadable = match file.contents(db) {
+            Contents::Binary(_) => None,
+            contents => contents.text().err().map(|reason| Message::unreadable(file.path(db), &reason)),
+        };
+        let problem = unreadable.or_else(|| plan.problem.clone());
+        let planned = match variants {
+            _ if problem.is_some() => Vec::new(),
+            Variants::All => plan.variants.iter().collect(),
+            Variants::One(name) => self.planned(file, name).into_iter().collect(),
+        };
+        let shader = |planned: &PlannedVariant<'_>| {
+            let by_target = planned.builds.iter().map(|&build| pipeline::entry_points(db, build));
+            let mut entries: Vec<_> = by_target.flat_map(|entries| entries.iter().cloned().enumerate()).collect();
+            entries.sort_by_key(|&(entry, _)| entry);
+            Shader {
+                settings: plan.settings.clone(),
+                variant: planned.name.clone(),
+                module: front(db, planned.unit).module.clone(),
+                entries: entries.into_iter().map(|(_, compiled)| compiled).collect(),
+            }
+        };
+        Analysis { settings: plan.settings.clone(), problem, shaders: planned.into_iter().map(shader).collect() }
+    }
+
+    /// Runs only the front end.
+    pub fn module(&self, path: &Path, variant: Option<&str>) -> Option<Arc<Module>> {
+        Some(front(&self.db, self.planned(self.file(path), variant)?.unit).module.clone())
+    }
+
+    /// Compiles one of [`Module::functions`] by itself, for each target.
+    pub fn alone(&self, path: &Path, variant: Option<&str>, function: usize) -> Vec<Arc<Compiled>> {
+        let builds = self.planned(self.file(path), variant).into_iter().flat_map(|planned| &planned.builds);
+        let keys = builds.filter_map(|&build| pipeline::functions(&self.db, build).get(function));
+        keys.map(|&key| pipeline::alone(&self.db, key).clone()).collect()
+    }
+
+    /// The IR of each of [`Module::functions`]. Its keys are never freed, so it suits only a short-lived workspace.
+    pub fn intermediates(&self, path: &Path, variant: Option<&str>) -> Vec<Intermediate> {
+        let Some(planned) = self.planned(self.file(path), variant) else { return Vec::new() };
+        let front = front(&self.db, planned.unit);
+        let mut closures = Closures::new(&self.db, front);
+        let intermediate = |function| Intermediate {
+            lowered: front.lowered(&self.db, function).map(|lowered| Arc::clone(&lowered)),
+            simplified: closures.simplified(function).map(|(_, simplified)| simplified.clone()),
+        };
+        (0..front.module.functions.len()).map(intermediate).collect()
+    }
+
+    /// The queries that ran since this was last asked, oldest first.
+    pub fn take_executed(&self) -> Vec<Execution> {
+        self.db.log.as_ref().map(|log| log.take()).unwrap_or_default()
+    }
+
+    pub(crate) fn file(&self, path: &Path) -> File {
+        self.db.file(&normalise(path))
+    }
+
+    pub(crate) fn planned(&self, file: File, variant: Option<&str>) -> Option<&PlannedVariant<'_>> {
+        let variants = &plan(&self.db, file).variants;
+        variants.iter().find(|planned| planned.name.as_deref() == variant).or(variants.first())
+    }
+}

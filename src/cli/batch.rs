@@ -1,0 +1,142 @@
+//! Compiles many shaders on all cores, and hands the results over in order.
+//!
+//! Each job has a database of its own, which is dropped with it, so memory does not grow with the number of files. A
+//! job holds a few variants of one file, which share the functions that their defines leave alone.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError, mpsc};
+
+use spillscope_queries::answers::{Analysis, Shader};
+use spillscope_queries::{STACK_BYTES, Settings, Variants, Workspace, guarded, normalise};
+
+use super::inputs::{self, Input};
+use super::options::Options;
+use super::output::{self, Progress};
+use super::{Error, Outcome, Status};
+
+const VARIANTS_IN_A_JOB: usize = 16;
+
+/// Some or all of a file's variants, compiled.
+pub struct Unit<'a> {
+    pub input: &'a Input,
+    pub analysis: Analysis,
+    /// For further questions about the file.
+    pub workspace: &'a Workspace,
+    /// How many variants the file has in all its jobs, and whether this job has the last of them.
+    pub variant_count: usize,
+    pub is_last: bool,
+}
+
+struct Job<'a> {
+    input: &'a Input,
+    position: usize,
+    /// Complete, unless the project file is wrong; then the job meets the mistake again, and reports it.
+    settings: Settings,
+    variant_count: usize,
+    is_last: bool,
+}
+
+/// What a command does with the shaders that `paths` stand for: `work` on any thread, then `sink` in order.
+pub fn compile<T: Send>(
+    paths: &[PathBuf],
+    options: &Options,
+    work: impl Fn(Unit<'_>) -> T + Sync,
+    sink: impl FnMut(T) -> Outcome,
+) -> Outcome {
+    compile_with(paths, options, options.overrides()?, work, sink)
+}
+
+pub fn compile_with<T: Send>(
+    paths: &[PathBuf],
+    options: &Options,
+    overrides: Settings,
+    work: impl Fn(Unit<'_>) -> T + Sync,
+    mut sink: impl FnMut(T) -> Outcome,
+) -> Outcome {
+    let (inputs, mut status) = inputs::gather(paths, options.link);
+    let planner = Workspace::new(overrides.clone());
+    let jobs = inputs.iter().enumerate().flat_map(move |(position, input)| plan(&planner, &overrides, options, input, position));
+    let progress = Progress::new(inputs.len());
+    let mut any_job = false;
+    let perform = |job: Job<'_>| {
+        let (position, name) = (job.position, job.input.name());
+        (position, guarded(|| perform(job, &work)).map_err(|fault| format!("{name}: {fault}")))
+    };
+    in_order(jobs, options.jobs(), perform, |(position, result)| {
+        any_job = true;
+        let outcome = progress.around(position, || match result {
+            Ok(Some(result)) => sink(result),
+            Ok(None) => Ok(Status::Success),
+            Err(fault) => Ok(output::complain(Status::Failure, &fault)),
+        });
+        status.worsen(outcome?);
+        Ok(())
+    })?;
+    match &options.variant {
+        Some(name) if !any_job && !inputs.is_empty() => Err(format!("no shader has a variant named `{name}`").into()),
+        _ => Ok(status),
+    }
+}
+
+fn plan<'a>(planner: &Workspace, overrides: &Settings, options: &Options, input: &'a Input, position: usize) -> Vec<Job<'a>> {
+    let Ok(mut settings) = planner.settings(&input.path) else {
+        return vec![Job { input, position, settings: overrides.clone(), variant_count: 0, is_last: true }];
+    };
+    if let Some(partner) = &input.partner {
+        settings.partner = Some((normalise(partner), planner.settings(partner).unwrap_or_default().recipe));
+    }
+    let mut variants = std::mem::take(&mut settings.variants);
+    if let Some(wanted) = &options.variant {
+        variants.retain(|variant| variant.name == *wanted);
+    } else if variants.is_empty() {
+        return vec![Job { input, position, settings, variant_count: 0, is_last: true }];
+    }
+    let last = variants.len().saturating_sub(1) / VARIANTS_IN_A_JOB;
+    let job = |(index, some): (usize, &[_])| {
+        let settings = Settings { variants: some.to_vec(), ..settings.clone() };
+        Job { input, position, settings, variant_count: variants.len(), is_last: index == last }
+    };
+    variants.chunks(VARIANTS_IN_A_JOB).enumerate().map(job).collect()
+}
+
+/// Gives nothing for an include file in a folder, as the shaders that include it cover it.
+fn perform<T>(job: Job<'_>, work: &impl Fn(Unit<'_>) -> T) -> Option<T> {
+    let Job { input, settings, variant_count, is_last, .. } = job;
+    let workspace = Workspace::new(settings);
+    let analysis = workspace.analyse(&input.path, Variants::All);
+    let is_include = !analysis.shaders.is_empty() && analysis.shaders.iter().all(Shader::is_include);
+    let is_wanted = !is_include || input.within_folder.is_none();
+    is_wanted.then(|| work(Unit { input, analysis, workspace: &workspace, variant_count, is_last }))
+}
+
+fn in_order<J: Send, T: Send>(
+    mut jobs: impl Iterator<Item = J> + Send,
+    threads: usize,
+    perform: impl Fn(J) -> T + Sync,
+    mut sink: impl FnMut(T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    if threads == 1 {
+        return jobs.try_for_each(|job| sink(perform(job)));
+    }
+    let queue = Mutex::new(jobs.enumerate());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    std::thread::scope(|scope| {
+        let (sender, results) = mpsc::sync_channel(threads);
+        for _ in 0..threads {
+            let (sender, perform) = (sender.clone(), &perform);
+            let worker = move || std::iter::from_fn(next).try_for_each(|(index, job)| sender.send((index, perform(job))).ok());
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker)?;
+        }
+        drop(sender);
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, result) in results {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&due) {
+                sink(result)?;
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}

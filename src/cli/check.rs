@@ -1,0 +1,104 @@
+//! `spillscope check`.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spillscope_queries::answers::text::{count, list};
+use spillscope_queries::answers::{Code, Level, Message, Shader, merge_variants};
+
+use super::batch::{self, Unit};
+use super::options::Options;
+use super::{Outcome, Status, output, sarif, snippets};
+
+#[derive(Args)]
+pub struct Check {
+    /// Shaders, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// Messages with the source that they point at
+    #[default]
+    Text,
+    /// One diagnostic a line
+    Json,
+    /// A SARIF 2.1.0 log
+    Sarif,
+}
+
+#[derive(Default)]
+struct Tally {
+    files: usize,
+    errors: usize,
+    unsupported: usize,
+    warnings: usize,
+    notes: usize,
+}
+
+impl Check {
+    pub fn run(self) -> Outcome {
+        let (mut tally, mut results, mut of_file) = (Tally::default(), Vec::new(), Vec::new());
+        // A mistake in a shared include or in the project file is told once.
+        let (mut told, hasher) = (HashSet::new(), RandomState::new());
+        let work = |unit: Unit<'_>| (self.messages(&unit), unit.is_last.then_some(unit.variant_count));
+        let status = batch::compile(&self.paths, &self.options, work, |(messages, finished)| {
+            of_file.extend(messages);
+            let Some(variant_count) = finished else { return Ok(Status::Success) };
+            let mut messages = merge_variants(std::mem::take(&mut of_file), variant_count);
+            let status = messages.iter().map(snippets::status).max().unwrap_or_default();
+            let is_shared = |message: &Message| message.target.is_none();
+            messages.retain(|it| !is_shared(it) || told.insert(hasher.hash_one((&it.at.source.path, &it.at.range, &it.text))));
+            tally.add(&messages);
+            match self.format {
+                Format::Text => drop(output::print(&messages.iter().map(snippets::render).collect::<String>())?),
+                Format::Json => drop(output::print_plain(&output::json_lines(messages.iter().map(sarif::line)))?),
+                Format::Sarif => results.extend(messages.iter().map(sarif::result)),
+            }
+            Ok(status)
+        })?;
+        match self.format {
+            Format::Text => output::remark(&tally.summary()),
+            Format::Json => {}
+            Format::Sarif => drop(output::print_plain(&format!("{:#}\n", sarif::log(results)))?),
+        }
+        Ok(status)
+    }
+
+    fn messages(&self, unit: &Unit<'_>) -> Vec<Message> {
+        let problem = unit.analysis.problem.as_deref().cloned();
+        problem.into_iter().chain(unit.analysis.shaders.iter().flat_map(Shader::messages)).collect()
+    }
+}
+
+impl Tally {
+    fn add(&mut self, of_a_file: &[Message]) {
+        self.files += 1;
+        for message in of_a_file.iter().filter(|message| message.code != Code::Suggestion) {
+            *match message.code.level() {
+                Level::Error => &mut self.errors,
+                Level::Warning => &mut self.warnings,
+                Level::Note if message.code == Code::Unsupported => &mut self.unsupported,
+                Level::Note => &mut self.notes,
+            } += 1;
+        }
+    }
+
+    fn summary(&self) -> String {
+        let found = [
+            (self.errors, count(self.errors, "error")),
+            (self.unsupported, format!("{} unsupported", self.unsupported)),
+            (self.warnings, count(self.warnings, "warning")),
+            (self.notes, count(self.notes, "note")),
+        ];
+        let found: Vec<_> = found.into_iter().filter(|(number, _)| *number > 0).map(|(_, phrase)| phrase).collect();
+        format!("Checked {}: {}.\n", count(self.files, "file"), if found.is_empty() { "no problems".into() } else { list(&found) })
+    }
+}

@@ -1,0 +1,77 @@
+//! The flags that say how to compile.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::Args;
+use spillscope_queries::{Define, Gpu, Preset, Recipe, Settings, Stage, normalise, parse_define, parse_stage};
+
+use super::output;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Compiling")]
+pub struct Options {
+    /// A GPU to compile for, or a chip's name; repeat it for several [default: a630, g13 and t860]
+    #[arg(long = "target", short, value_name = "GPU", value_delimiter = ',')]
+    pub targets: Vec<String>,
+    /// The stage, in place of what the file's name or text says
+    #[arg(long, value_parser = parse_stage)]
+    stage: Option<Stage>,
+    /// The only entry point to compile
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Define a macro, or set a WGSL override
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    defines: Vec<Define>,
+    /// A folder that `#include` searches
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// What an engine puts around the shader: shadertoy or three
+    #[arg(long)]
+    preset: Option<Preset>,
+    /// The only variant of the project's to compile
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+    /// Compile a vertex and a fragment shader together: the two files given, or those with one name
+    #[arg(long)]
+    pub link: bool,
+    /// Ignore any spillscope.toml
+    #[arg(long)]
+    no_project: bool,
+    /// How many shaders to compile at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Allocate as if the GPU had only this many registers
+    #[arg(long, hide = true, value_name = "N")]
+    register_limit: Option<u32>,
+}
+
+impl Options {
+    pub fn overrides(&self) -> Result<Settings, String> {
+        let mut targets = Vec::new();
+        for name in &self.targets {
+            let gpu = target(name)?;
+            if !targets.contains(&gpu) {
+                targets.push(gpu);
+            }
+        }
+        let include_dirs = self.include_dirs.iter().map(|folder| normalise(folder)).collect();
+        let mut recipe = Recipe { stage: self.stage, preset: self.preset, include_dirs, ..Recipe::default() };
+        recipe.define(&self.defines);
+        let (entry, register_limit) = (self.entry.clone(), self.register_limit);
+        Ok(Settings { targets, recipe, entry, register_limit, is_complete: self.no_project, ..Settings::default() })
+    }
+
+    pub fn uses_projects(&self) -> bool {
+        !self.no_project
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+}
+
+/// A target by its own name, or with a note the one that is nearest to a chip.
+pub fn target(name: &str) -> Result<Gpu, String> {
+    name.parse().or_else(|nearest: String| Gpu::for_chip(name).inspect(|_| output::note(&nearest)).ok_or(nearest))
+}

@@ -1,0 +1,159 @@
+//! `spillscope stats`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use spillscope_queries::Gpu;
+use spillscope_queries::answers::text::percent;
+use spillscope_queries::answers::{Pipe, Record, RecordFigures, Shader, pipe_name};
+
+use super::batch::{self, Unit};
+use super::options::Options;
+use super::output::{self, BAD, DIM, WARN, paint};
+use super::table::{Align, Cell, Table};
+use super::{Outcome, Status, snippets};
+
+#[derive(Args)]
+pub struct Stats {
+    /// Shaders, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Add the file's other functions, each compiled alone
+    #[arg(long)]
+    functions: bool,
+    /// Add each pipe's cycles, texture samples and bytes of varyings to the table
+    #[arg(long)]
+    pipes: bool,
+    /// Add the machine code to each JSON record, in hex
+    #[arg(long)]
+    code: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    /// One object a line
+    Json,
+}
+
+/// A unit's records, and what they mean for the exit status.
+pub fn records(unit: &Unit<'_>, functions: bool, code: bool) -> (Vec<Record>, Status) {
+    let name = unit.input.name();
+    if let Some(problem) = &unit.analysis.problem {
+        return (unit.analysis.records(&name, code), snippets::status(problem));
+    }
+    let mut records = Vec::new();
+    for shader in &unit.analysis.shaders {
+        records.extend(shader.records(&name, code));
+        for function in shader.helpers().filter(|_| functions && shader.failure().is_none()) {
+            let alone = unit.workspace.alone(&unit.input.path, shader.variant.as_deref(), function);
+            records.extend(alone.iter().map(|compiled| Record::of(&name, shader, compiled, None, code)));
+        }
+    }
+    let failed = records.iter().any(|record| record.error.is_some() && !record.function);
+    (records, if failed { Status::Failure } else { Status::Success })
+}
+
+impl Stats {
+    pub fn run(self) -> Outcome {
+        let mut all = Vec::new();
+        let work = |unit: Unit<'_>| {
+            let (records, status) = records(&unit, self.functions, self.code);
+            let is_library = records.is_empty() && unit.analysis.shaders.iter().all(Shader::is_library);
+            (records, status, (is_library && unit.input.within_folder.is_none()).then(|| unit.input.name()))
+        };
+        let status = batch::compile(&self.paths, &self.options, work, |(records, status, library)| {
+            if let Some(name) = library {
+                output::note(&format!("`{name}` has no entry point; `--functions` gives the figures of its functions"));
+            }
+            match self.format {
+                Format::Text => all.extend(records),
+                Format::Json => drop(output::print_plain(&output::json_lines(records))?),
+            }
+            Ok(status)
+        })?;
+        if self.format == Format::Text {
+            output::print(&(table(&all, self.pipes) + &legend(&all)))?;
+        }
+        Ok(status)
+    }
+}
+
+pub fn table(records: &[Record], pipes: bool) -> String {
+    let names = ["shader", "entry", "variant", "target"].map(|title| (title, Align::Left));
+    let figures = ["instructions", "registers", "occupancy", "spills", "16-bit"].map(|title| (title, Align::Right));
+    let detail = Pipe::ALL.map(pipe_name).into_iter().chain(["samples", "dependent", "varying bytes"]);
+    let mut columns = [names.as_slice(), &figures].concat();
+    match pipes {
+        true => columns.extend(detail.map(|title| (title, Align::Right))),
+        false => columns.extend([("cycles", Align::Right), ("bound by", Align::Left)]),
+    }
+    columns.push(("notes", Align::Left));
+
+    let shows_entries = records.iter().any(|record| record.entry.as_ref().is_some_and(|entry| entry != "main"));
+    let mut table = Table::new(columns);
+    let mut above: Option<&Record> = None;
+    for record in records {
+        let same_file = above.filter(|above| above.file == record.file);
+        let same_shader = same_file.filter(|above| (&above.entry, &above.variant) == (&record.entry, &record.variant));
+        let unless_repeated = |text: Option<&String>| Cell::plain(text.filter(|_| same_shader.is_none()).map_or("", String::as_str));
+        let mut row = vec![
+            Cell::plain(if same_file.is_some() { "" } else { &record.file }),
+            unless_repeated(record.entry.as_ref().filter(|_| shows_entries)),
+            unless_repeated(record.variant.as_ref()),
+            Cell::plain(&record.target),
+        ];
+        match (&record.figures, record.error.as_deref().unwrap_or_default()) {
+            (Some(figures), _) => row.extend(cells(figures, pipes)),
+            (None, error) if record.unsupported == Some(true) => row.push(Cell::styled(WARN, format!("unsupported: {error}"))),
+            (None, error) if record.internal => row.push(Cell::styled(BAD, error)),
+            (None, error) => row.push(Cell::styled(BAD, format!("error: {error}"))),
+        }
+        table.push(row);
+        above = Some(record);
+    }
+    table.render()
+}
+
+fn cells(figures: &RecordFigures, pipes: bool) -> Vec<Cell> {
+    let flagged = |is_bad: bool, style, text: String| if is_bad { Cell::styled(style, text) } else { Cell::plain(text) };
+    let (bottleneck, cycles) = figures.cycles.bottleneck();
+    let mut cells = vec![
+        Cell::plain(figures.instructions),
+        Cell::plain(figures.registers),
+        flagged(figures.occupancy < 0.5, WARN, percent(figures.occupancy)),
+        flagged(figures.spills > 0, BAD, figures.spills.to_string()),
+        Cell::plain(percent(figures.share_16_bit)),
+    ];
+    if pipes {
+        cells.extend(figures.cycles.by_pipe().map(|(pipe, cycles)| flagged(pipe == bottleneck, output::BOLD, cycles.to_string())));
+        cells.extend([figures.samples, figures.dependent_reads, figures.varying_bytes].map(Cell::plain));
+    } else {
+        cells.extend([Cell::plain(cycles), Cell::plain(pipe_name(bottleneck))]);
+    }
+    let late_depth = (figures.early_depth == Some(false)).then_some("late depth test");
+    let notes: Vec<_> = late_depth.into_iter().chain((figures.linked == Some(true)).then_some("linked")).collect();
+    cells.push(Cell::plain(notes.join(", ")));
+    cells
+}
+
+/// Says what the table's registers are, and whether a driver might drop some of the work.
+fn legend(records: &[Record]) -> String {
+    let compiled = || records.iter().filter(|record| record.figures.is_some());
+    let shown = Gpu::all().filter(|gpu| compiled().any(|record| record.target == gpu.name()));
+    let units: Vec<_> = shown.map(|gpu| format!("{} on {gpu}", gpu.description().register_unit)).collect();
+    if units.is_empty() {
+        return String::new();
+    }
+    let mut legend = format!("\nRegisters are {}.\n", spillscope_queries::answers::text::list(&units));
+    let is_unlinked = |record: &Record| record.figures.as_ref().is_some_and(|figures| figures.linked == Some(false));
+    if compiled().any(is_unlinked) {
+        legend += "Shaders not marked `linked` are unlinked: all their outputs count. `--link` drops the unread ones.\n";
+    }
+    paint(DIM, legend)
+}
