@@ -22,7 +22,8 @@ impl Snapshot {
     /// Whether `host` is a whole shader that reads `file`.
     pub fn is_included_by(&self, file: &Path, host: &Path, variant: Option<&str>) -> bool {
         let file = normalise(file);
-        self.module(host, variant).is_some_and(|it| !Shader::is_include_module(&it) && it.ids_of(&file).next().is_some())
+        self.module(host, variant)
+            .is_some_and(|it| !Shader::is_include_module(&it) && it.ids_of(&file).next().is_some())
     }
 
     /// Searches the disk, nearest first: the file's folder, and then its project, or else `fallback`, or else the
@@ -43,7 +44,8 @@ impl Snapshot {
         let mut candidates = Vec::new();
         for path in shaders {
             let (Contents::Text(text), Ok(settings)) = (Contents::read(&path), self.settings(&path)) else { continue };
-            let is_named = text.contains(name) || settings.recipe.prelude.iter().chain(&settings.recipe.epilogue).any(|it| *it == file);
+            let is_named = text.contains(name)
+                || settings.recipe.prelude.iter().chain(&settings.recipe.epilogue).any(|it| *it == file);
             if is_named && reads(&path, &settings, &file) {
                 return Some(path);
             } else if text.contains("include") && candidates.len() < MOST_PARSED {

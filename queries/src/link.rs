@@ -14,7 +14,10 @@ use crate::plan::Unit;
 pub enum Link {
     Unlinked,
     /// `unread` names the outputs that were dropped.
-    Linked { partner: String, unread: Vec<Name> },
+    Linked {
+        partner: String,
+        unread: Vec<Name>,
+    },
     /// Linking was asked for, and this is why the shader was compiled alone all the same.
     Refused(String),
 }
@@ -38,7 +41,11 @@ pub(crate) fn link<'db>(db: &'db dyn Db, own: &mut Closures<'db>, point: &EntryP
     let name = front.module.root().file_name().to_owned();
     let others: Vec<_> = front.module.entry_points.iter().filter(|other| other.entry.stage == wanted).collect();
     let [other] = others.as_slice() else {
-        return Link::Refused(format!("`{name}` has {} {} entry points, and linking needs one", others.len(), wanted.name()));
+        return Link::Refused(format!(
+            "`{name}` has {} {} entry points, and linking needs one",
+            others.len(),
+            wanted.name()
+        ));
     };
     let Ok((_, own)) = own.simplified(point.function) else { return Link::Unlinked };
     let Ok((_, other)) = Closures::new(db, front).simplified(other.function) else {
@@ -49,7 +56,10 @@ pub(crate) fn link<'db>(db: &'db dyn Db, own: &mut Closures<'db>, point: &EntryP
     let read = read_varyings(fragment);
     let outputs = || varyings(vertex, Storage::Output).map(|(_, output)| output);
     if let Some(orphan) = read.iter().find(|input| !outputs().any(|output| feeds(output, input))) {
-        return Link::Refused(format!("the fragment shader reads `{}`, which the vertex shader never writes", orphan.name));
+        return Link::Refused(format!(
+            "the fragment shader reads `{}`, which the vertex shader never writes",
+            orphan.name
+        ));
     }
     let is_unread = |output: &&Variable| wanted == Stage::Fragment && !read.iter().any(|input| feeds(output, input));
     Link::Linked { partner: name, unread: outputs().filter(is_unread).map(|output| output.name.clone()).collect() }
@@ -73,7 +83,9 @@ fn read_varyings(fragment: &Function) -> Vec<&Variable> {
 /// Varyings match by location where both have one, and otherwise by name.
 fn feeds(output: &Variable, input: &Variable) -> bool {
     match (output.interface.location, input.interface.location) {
-        (Some(written), Some(read)) => written < read.saturating_add(input.len) && read < written.saturating_add(output.len),
+        (Some(written), Some(read)) => {
+            written < read.saturating_add(input.len) && read < written.saturating_add(output.len)
+        }
         _ => output.name == input.name,
     }
 }

@@ -181,10 +181,12 @@ fn compile<'db>(db: &'db dyn Db, build: Build<'db>, closures: &mut Closures<'db>
 pub(crate) fn entry_points<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Arc<Compiled>> {
     let front = front(db, build.unit(db));
     let mut closures = Closures::new(db, front);
-    let wanted = front.module.entry_points.iter().filter(|point| build.entry(db).iter().all(|name| *name == point.name));
+    let wanted =
+        front.module.entry_points.iter().filter(|point| build.entry(db).iter().all(|name| *name == point.name));
     let compile = |point: &crate::module::EntryPoint| {
         let link = build.partner(db).map_or(Link::Unlinked, |partner| link::link(db, &mut closures, point, partner));
-        let request = Request { function: point.function, name: &point.name, entry: point.entry, is_entry_point: true, link };
+        let request =
+            Request { function: point.function, name: &point.name, entry: point.entry, is_entry_point: true, link };
         Arc::new(compile(db, build, &mut closures, request))
     };
     wanted.map(compile).collect()

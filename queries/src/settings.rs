@@ -167,9 +167,9 @@ impl Limit {
 /// Reads a stage by its name or its usual file extension.
 pub fn parse_stage(name: &str) -> Result<Stage, String> {
     let named = Stage::ALL.into_iter().find(|stage| stage.name() == name);
-    named.or_else(|| stage_of_extension(name)).ok_or_else(|| {
-        format!("there is no stage `{name}`; the stages are {}", Stage::ALL.map(Stage::name).join(", "))
-    })
+    named
+        .or_else(|| stage_of_extension(name))
+        .ok_or_else(|| format!("there is no stage `{name}`; the stages are {}", Stage::ALL.map(Stage::name).join(", ")))
 }
 
 pub(crate) fn stage_of_extension(extension: &str) -> Option<Stage> {

@@ -38,7 +38,9 @@ impl Asm {
             let status = report(&failures);
             match (listings.is_empty() && failures.is_empty(), &self.function) {
                 (true, Some(name)) => Err(format!("`{}` has no function `{name}`", self.file.display()).into()),
-                (true, None) => Err(format!("`{}` has no entry point: name a `--function`", self.file.display()).into()),
+                (true, None) => {
+                    Err(format!("`{}` has no entry point: name a `--function`", self.file.display()).into())
+                }
                 _ => output::print(&listings).map(|_| status),
             }
         })
@@ -50,14 +52,17 @@ impl Asm {
             let variant = shader.variant.as_deref();
             let programs = self.function.as_ref().map_or(shader.entries.clone(), |name| {
                 let functions = shader.module.functions.iter().enumerate();
-                let named = functions.filter(|(_, it)| it.key == name || spillscope_queries::short_name(&it.key) == name);
+                let named =
+                    functions.filter(|(_, it)| it.key == name || spillscope_queries::short_name(&it.key) == name);
                 named.flat_map(|(index, _)| unit.workspace.alone(&unit.input.path, variant, index)).collect()
             });
             for compiled in &programs {
                 match &compiled.result {
                     Ok(_) => text += &listing(compiled, &unit.input.name(), variant, self.fields),
                     Err(_) if compiled.is_entry_point => {}
-                    Err(failure) => text += &snippets::render(&Message::of_failure(&shader.module, failure, compiled.name_span())),
+                    Err(failure) => {
+                        text += &snippets::render(&Message::of_failure(&shader.module, failure, compiled.name_span()))
+                    }
                 }
             }
         }
@@ -101,7 +106,8 @@ fn listing(compiled: &Compiled, file: &str, variant: Option<&str>, fields: bool)
         let _ = writeln!(text, "{}", paint(DIM, format!("; {line}")));
     }
     let width = 2 * listing.rows.iter().map(|row| row.bytes.len().min(BYTES_SHOWN)).max().unwrap_or(0).max(3);
-    let columns = format!("offset  {:width$}   live  instruction (live: in {})", "bytes", gpu.description().register_unit);
+    let columns =
+        format!("offset  {:width$}   live  instruction (live: in {})", "bytes", gpu.description().register_unit);
     let _ = writeln!(text, "\n{}", paint(DIM, columns));
 
     let (mut line_above, mut in_preamble) = (None, false);
@@ -112,7 +118,12 @@ fn listing(compiled: &Compiled, file: &str, variant: Option<&str>, fields: bool)
             let _ = writeln!(text, "{}", paint(BOLD, part));
             line_above = None;
         }
-        let mut lines: Vec<_> = row.emitted.iter().filter_map(|it| compiled.place(it.origin).primary(&compiled.module)).map(|span| (span.file, compiled.module.line_of(span))).collect();
+        let mut lines: Vec<_> = row
+            .emitted
+            .iter()
+            .filter_map(|it| compiled.place(it.origin).primary(&compiled.module))
+            .map(|span| (span.file, compiled.module.line_of(span)))
+            .collect();
         lines.sort_unstable();
         lines.dedup();
         for &line in lines.iter().filter(|&&line| Some(line) != line_above) {
@@ -139,14 +150,16 @@ fn code_lines(compiled: &Compiled, row: &Row, width: usize, fields: bool) -> Str
         let live = format!("{:>5}", compiled.target.whole_registers(bytes));
         let live = if bytes >= limit { paint(WARN, live) } else { live };
         right.push(format!("{live}  {}", instruction.operation.text));
-        right.extend(field_lines(&instruction.operation.fields).filter(|_| fields).map(|line| format!("       {line}")));
+        right
+            .extend(field_lines(&instruction.operation.fields).filter(|_| fields).map(|line| format!("       {line}")));
     }
     beside_bytes(row.word.offset, &row.bytes, width, &right)
 }
 
 /// Lays out a word's offset and bytes to the left of its lines.
 pub fn beside_bytes(offset: u32, bytes: &[u8], width: usize, lines: &[String]) -> String {
-    let chunks: Vec<_> = bytes.chunks(if bytes.len() > BYTES_SHOWN { 8 } else { BYTES_SHOWN }).map(hex::encode).collect();
+    let chunks: Vec<_> =
+        bytes.chunks(if bytes.len() > BYTES_SHOWN { 8 } else { BYTES_SHOWN }).map(hex::encode).collect();
     let line = |index: usize| {
         let offset = if index == 0 { format!("{offset:04x}") } else { String::new() };
         let left = format!("{offset:>6}  {:width$}", chunks.get(index).map_or("", String::as_str));
@@ -160,7 +173,8 @@ pub fn beside_bytes(offset: u32, bytes: &[u8], width: usize, lines: &[String]) -
 
 pub fn field_lines(fields: &[Field]) -> impl Iterator<Item = String> {
     fields.iter().map(|field| {
-        let line = format!("  {:>14}  {:<16} {:#6x}  {}", field.bits.to_string(), field.name, field.value, field.meaning);
+        let line =
+            format!("  {:>14}  {:<16} {:#6x}  {}", field.bits.to_string(), field.name, field.value, field.meaning);
         paint(DIM, line.trim_end())
     })
 }

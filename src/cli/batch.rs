@@ -56,7 +56,10 @@ pub fn compile_with<T: Send>(
 ) -> Outcome {
     let (inputs, mut status) = inputs::gather(paths, options.link);
     let planner = Workspace::new(overrides.clone());
-    let jobs = inputs.iter().enumerate().flat_map(move |(position, input)| plan(&planner, &overrides, options, input, position));
+    let jobs = inputs
+        .iter()
+        .enumerate()
+        .flat_map(move |(position, input)| plan(&planner, &overrides, options, input, position));
     let progress = Progress::new(inputs.len());
     let mut any_job = false;
     let perform = |job: Job<'_>| {
@@ -79,7 +82,13 @@ pub fn compile_with<T: Send>(
     }
 }
 
-fn plan<'a>(planner: &Workspace, overrides: &Settings, options: &Options, input: &'a Input, position: usize) -> Vec<Job<'a>> {
+fn plan<'a>(
+    planner: &Workspace,
+    overrides: &Settings,
+    options: &Options,
+    input: &'a Input,
+    position: usize,
+) -> Vec<Job<'a>> {
     let Ok(mut settings) = planner.settings(&input.path) else {
         return vec![Job { input, position, settings: overrides.clone(), variant_count: 0, is_last: true }];
     };
@@ -125,7 +134,8 @@ fn in_order<J: Send, T: Send>(
         let (sender, results) = mpsc::sync_channel(threads);
         for _ in 0..threads {
             let (sender, perform) = (sender.clone(), &perform);
-            let worker = move || std::iter::from_fn(next).try_for_each(|(index, job)| sender.send((index, perform(job))).ok());
+            let worker =
+                move || std::iter::from_fn(next).try_for_each(|(index, job)| sender.send((index, perform(job))).ok());
             std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker)?;
         }
         drop(sender);

@@ -117,7 +117,8 @@ impl Build {
         if let Some(depfile) = &self.depfile {
             let projects = Workspace::new(Default::default());
             let project_of = |file: &String| projects.project_file(Path::new(file).parent()?);
-            let project_files: Vec<_> = read.iter().filter_map(project_of).filter(|_| self.options.uses_projects()).collect();
+            let project_files: Vec<_> =
+                read.iter().filter_map(project_of).filter(|_| self.options.uses_projects()).collect();
             read.extend(project_files.iter().map(|path| path.to_string_lossy().into_owned()));
             output::write(depfile, rule(&written, &read).as_bytes())?;
         }
@@ -140,7 +141,8 @@ impl Build {
 
 fn built(unit: Unit<'_>) -> Built {
     let sound = || unit.analysis.shaders.iter().filter(|shader| shader.failure().is_none());
-    let artifacts = sound().flat_map(|shader| shader.entries.iter().filter_map(|it| artifact(&unit, shader, it))).collect();
+    let artifacts =
+        sound().flat_map(|shader| shader.entries.iter().filter_map(|it| artifact(&unit, shader, it))).collect();
     let mut read = unit.workspace.paths();
     read.retain(|path| path.is_file());
     let read = read.iter().map(|path| path.to_string_lossy().into_owned()).collect();

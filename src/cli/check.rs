@@ -55,7 +55,9 @@ impl Check {
             let mut messages = merge_variants(std::mem::take(&mut of_file), variant_count);
             let status = messages.iter().map(snippets::status).max().unwrap_or_default();
             let is_shared = |message: &Message| message.target.is_none();
-            messages.retain(|it| !is_shared(it) || told.insert(hasher.hash_one((&it.at.source.path, &it.at.range, &it.text))));
+            messages.retain(|it| {
+                !is_shared(it) || told.insert(hasher.hash_one((&it.at.source.path, &it.at.range, &it.text)))
+            });
             tally.add(&messages);
             match self.format {
                 Format::Text => drop(output::print(&messages.iter().map(snippets::render).collect::<String>())?),
@@ -99,6 +101,10 @@ impl Tally {
             (self.notes, count(self.notes, "note")),
         ];
         let found: Vec<_> = found.into_iter().filter(|(number, _)| *number > 0).map(|(_, phrase)| phrase).collect();
-        format!("Checked {}: {}.\n", count(self.files, "file"), if found.is_empty() { "no problems".into() } else { list(&found) })
+        format!(
+            "Checked {}: {}.\n",
+            count(self.files, "file"),
+            if found.is_empty() { "no problems".into() } else { list(&found) }
+        )
     }
 }

@@ -32,14 +32,18 @@ pub fn gather(paths: &[PathBuf], link: bool) -> (Vec<Input>, Status) {
             continue;
         }
         let found_before = inputs.len();
-        for entry in walkdir::WalkDir::new(given).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched) {
+        for entry in
+            walkdir::WalkDir::new(given).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_searched)
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && FileKind::of(entry.path()).is_some() => {
                     let within_folder = entry.path().strip_prefix(given).ok().map(Path::to_owned);
                     let path = entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned();
                     inputs.push(Input { path, within_folder, partner: None });
                 }
-                Err(error) if error.loop_ancestor().is_none() => status = output::complain(Status::Misuse, &error.to_string()),
+                Err(error) if error.loop_ancestor().is_none() => {
+                    status = output::complain(Status::Misuse, &error.to_string())
+                }
                 _ => {}
             }
         }
@@ -69,7 +73,8 @@ fn pair(inputs: &mut [Input]) {
 /// `lit.frag` for `lit.vert`, and `sky.vs.glsl` for `sky.fs.glsl`.
 fn counterpart(path: &Path) -> Option<PathBuf> {
     const PAIRS: [(&str, &str); 4] = [("vert", "frag"), ("vs", "fs"), ("vsh", "fsh"), ("vertex", "fragment")];
-    let other = |part: &str| PAIRS.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == part).map(|pair| pair.1);
+    let other =
+        |part: &str| PAIRS.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == part).map(|pair| pair.1);
     let mut parts: Vec<&str> = path.file_name()?.to_str()?.split('.').collect();
     let stage = parts.iter().rposition(|part| other(part).is_some())?;
     parts[stage] = other(parts[stage])?;

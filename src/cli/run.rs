@@ -82,7 +82,10 @@ impl Run {
             match (&compiled.ir, compiled.program().zip(Description::of(&compiled, None))) {
                 (Some(ir), _) if interprets => {
                     bindings.initialise_uniforms(ir);
-                    (INTERPRETER.to_owned(), Interpreter::new(compiled.entry, ir, []).dispatch(self.groups, &mut bindings))
+                    (
+                        INTERPRETER.to_owned(),
+                        Interpreter::new(compiled.entry, ir, []).dispatch(self.groups, &mut bindings),
+                    )
                 }
                 (_, Some((program, it))) => (it.target.clone(), self.simulate(&program.code, &it, &mut bindings)?),
                 _ => return Ok(Status::Failure),
@@ -127,13 +130,21 @@ impl Run {
             (Status::Failure, _) => Ok(None),
             (Status::Misuse, _) => Err(String::from("nothing was run").into()),
             (_, 0) => Err(format!("only compute shaders can be run, and `{}` has none", self.file.display()).into()),
-            (_, many) => Err(format!("there are {many} compute shaders: choose one with `--entry` and `--variant`").into()),
+            (_, many) => {
+                Err(format!("there are {many} compute shaders: choose one with `--entry` and `--variant`").into())
+            }
         }
     }
 
-    fn simulate(&self, code: &[u8], description: &Description, bindings: &mut Bindings) -> Result<Result<(), Stop>, Error> {
+    fn simulate(
+        &self,
+        code: &[u8],
+        description: &Description,
+        bindings: &mut Bindings,
+    ) -> Result<Result<(), Stop>, Error> {
         let gpu: Gpu = description.target.parse()?;
-        let preamble = hex::decode(&description.preamble).map_err(|error| format!("the preamble is not hex: {error}"))?;
+        let preamble =
+            hex::decode(&description.preamble).map_err(|error| format!("the preamble is not hex: {error}"))?;
         let simulator = gpu.simulator(Build { code, preamble: &preamble, manifest: &description.manifest });
         Ok(simulator.and_then(|simulator| simulator.dispatch(self.groups, bindings)))
     }
@@ -146,7 +157,10 @@ impl Run {
             file.iter().try_for_each(|file| output::write(file, bytes))?;
             buffers.insert(name, file.map_or_else(|| hex::encode(bytes), |file| file.display().to_string()).into());
         }
-        output::print_plain(&output::json_lines([json!({"file": self.file.to_string_lossy(), "target": target, "buffers": buffers})]))
+        let key = if self.out.is_some() { "files" } else { "buffers" };
+        output::print_plain(&output::json_lines([
+            json!({"file": self.file.to_string_lossy(), "target": target, key: buffers}),
+        ]))
     }
 }
 

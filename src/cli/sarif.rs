@@ -32,9 +32,11 @@ pub fn line(message: &Message) -> Value {
 
 pub fn result(message: &Message) -> Value {
     let in_variants = (!message.variants.is_empty()).then(|| format!("Variants: {}.", message.variants.join(", ")));
-    let sentences: Vec<_> = [&message.text].into_iter().chain(&message.notes).chain(&in_variants).map(String::as_str).collect();
+    let sentences: Vec<_> =
+        [&message.text].into_iter().chain(&message.notes).chain(&in_variants).map(String::as_str).collect();
     let related = message.related.iter().filter(|(at, _)| !at.source.is_built_in()).enumerate();
-    let related = related.map(|(id, (at, text))| json!({"id": id, "physicalLocation": physical(at), "message": plain(text)}));
+    let related =
+        related.map(|(id, (at, text))| json!({"id": id, "physicalLocation": physical(at), "message": plain(text)}));
     json!({
         "ruleId": message.code.name(),
         "level": message.code.level().name(),
@@ -64,9 +66,7 @@ fn physical(at: &Location) -> Value {
 }
 
 pub fn log(results: Vec<Value>) -> Value {
-    let rule = |code: Code| {
-        json!({"id": code.name(), "shortDescription": {"text": code.summary()}, "defaultConfiguration": {"level": code.level().name()}})
-    };
+    let rule = |code: Code| json!({"id": code.name(), "shortDescription": {"text": code.summary()}, "defaultConfiguration": {"level": code.level().name()}});
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",

@@ -73,7 +73,8 @@ pub fn position(at: &Location) -> String {
 fn in_variants(variants: &[String]) -> Option<String> {
     let mut names: Vec<_> = variants.iter().take(MOST_VARIANTS_NAMED).map(|name| format!("`{name}`")).collect();
     names.extend((variants.len() > names.len()).then(|| format!("{} more", variants.len() - names.len())));
-    (!names.is_empty()).then(|| format!("In the variant{} {}.", if variants.len() == 1 { "" } else { "s" }, list(&names)))
+    (!names.is_empty())
+        .then(|| format!("In the variant{} {}.", if variants.len() == 1 { "" } else { "s" }, list(&names)))
 }
 
 #[derive(Default)]

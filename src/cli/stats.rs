@@ -101,7 +101,8 @@ pub fn table(records: &[Record], pipes: bool) -> String {
     for record in records {
         let same_file = above.filter(|above| above.file == record.file);
         let same_shader = same_file.filter(|above| (&above.entry, &above.variant) == (&record.entry, &record.variant));
-        let unless_repeated = |text: Option<&String>| Cell::plain(text.filter(|_| same_shader.is_none()).map_or("", String::as_str));
+        let unless_repeated =
+            |text: Option<&String>| Cell::plain(text.filter(|_| same_shader.is_none()).map_or("", String::as_str));
         let mut row = vec![
             Cell::plain(if same_file.is_some() { "" } else { &record.file }),
             unless_repeated(record.entry.as_ref().filter(|_| shows_entries)),
@@ -110,7 +111,9 @@ pub fn table(records: &[Record], pipes: bool) -> String {
         ];
         match (&record.figures, record.error.as_deref().unwrap_or_default()) {
             (Some(figures), _) => row.extend(cells(figures, pipes)),
-            (None, error) if record.unsupported == Some(true) => row.push(Cell::styled(WARN, format!("unsupported: {error}"))),
+            (None, error) if record.unsupported == Some(true) => {
+                row.push(Cell::styled(WARN, format!("unsupported: {error}")))
+            }
             (None, error) if record.internal => row.push(Cell::styled(BAD, error)),
             (None, error) => row.push(Cell::styled(BAD, format!("error: {error}"))),
         }
@@ -121,7 +124,8 @@ pub fn table(records: &[Record], pipes: bool) -> String {
 }
 
 fn cells(figures: &RecordFigures, pipes: bool) -> Vec<Cell> {
-    let flagged = |is_bad: bool, style, text: String| if is_bad { Cell::styled(style, text) } else { Cell::plain(text) };
+    let flagged =
+        |is_bad: bool, style, text: String| if is_bad { Cell::styled(style, text) } else { Cell::plain(text) };
     let (bottleneck, cycles) = figures.cycles.bottleneck();
     let mut cells = vec![
         Cell::plain(figures.instructions),
@@ -131,7 +135,12 @@ fn cells(figures: &RecordFigures, pipes: bool) -> Vec<Cell> {
         Cell::plain(percent(figures.share_16_bit)),
     ];
     if pipes {
-        cells.extend(figures.cycles.by_pipe().map(|(pipe, cycles)| flagged(pipe == bottleneck, output::BOLD, cycles.to_string())));
+        cells.extend(
+            figures
+                .cycles
+                .by_pipe()
+                .map(|(pipe, cycles)| flagged(pipe == bottleneck, output::BOLD, cycles.to_string())),
+        );
         cells.extend([figures.samples, figures.dependent_reads, figures.varying_bytes].map(Cell::plain));
     } else {
         cells.extend([Cell::plain(cycles), Cell::plain(pipe_name(bottleneck))]);
@@ -153,7 +162,8 @@ fn legend(records: &[Record]) -> String {
     let mut legend = format!("\nRegisters are {}.\n", spillscope_queries::answers::text::list(&units));
     let is_unlinked = |record: &Record| record.figures.as_ref().is_some_and(|figures| figures.linked == Some(false));
     if compiled().any(is_unlinked) {
-        legend += "Shaders not marked `linked` are unlinked: all their outputs count. `--link` drops the unread ones.\n";
+        legend +=
+            "Shaders not marked `linked` are unlinked: all their outputs count. `--link` drops the unread ones.\n";
     }
     paint(DIM, legend)
 }

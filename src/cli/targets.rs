@@ -36,7 +36,8 @@ const CAVEAT: &str = "The figures come from spillscope's own machine code, which
 
 fn record(gpu: Gpu) -> serde_json::Value {
     let it = gpu.description();
-    let steps = it.occupancy_steps.iter().map(|(registers, occupancy)| json!({"registers": registers, "occupancy": occupancy}));
+    let steps =
+        it.occupancy_steps.iter().map(|(registers, occupancy)| json!({"registers": registers, "occupancy": occupancy}));
     json!({
         "target": it.name,
         "gpu": it.gpu,
@@ -58,7 +59,8 @@ fn paragraph(gpu: Gpu) -> String {
         ("registers", format!("{}, of {} bytes a thread", it.register_unit, it.register_bytes)),
         ("occupancy", it.occupancy_steps.iter().map(step).collect::<Vec<_>>().join(", ") + " registers"),
     ];
-    let facts: String = facts.iter().map(|(title, fact)| format!("  {}  {fact}\n", paint(DIM, format!("{title:9}")))).collect();
+    let facts: String =
+        facts.iter().map(|(title, fact)| format!("  {}  {fact}\n", paint(DIM, format!("{title:9}")))).collect();
     let default = if Gpu::defaults().contains(&gpu) { " (a default)" } else { "" };
     format!("{}  {}{default}\n{facts}\n", paint(BOLD, gpu), it.gpu)
 }

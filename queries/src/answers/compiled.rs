@@ -77,7 +77,8 @@ impl Compiled {
 
     /// Where an origin of the program's instructions or values lies.
     pub fn place(&self, origin: OriginId) -> &Place {
-        static NOWHERE: Place = Place { sites: SmallVec::new_const(), calls: SmallVec::new_const(), holders: Vec::new() };
+        static NOWHERE: Place =
+            Place { sites: SmallVec::new_const(), calls: SmallVec::new_const(), holders: Vec::new() };
         self.cache.places.get_or_init(|| self.places()).get(&origin).unwrap_or(&NOWHERE)
     }
 
@@ -104,7 +105,8 @@ impl Compiled {
     pub fn next_step(&self) -> Option<(u32, f64)> {
         let program = self.program()?;
         let figures = &program.figures;
-        let is_gain = |&&(registers, occupancy): &&(u32, f64)| registers < figures.registers && occupancy > figures.occupancy;
+        let is_gain =
+            |&&(registers, occupancy): &&(u32, f64)| registers < figures.registers && occupancy > figures.occupancy;
         program.occupancy.steps.iter().rev().find(is_gain).copied()
     }
 }

@@ -38,7 +38,8 @@ impl Compiled {
                 }
             }
             let main = program.operations.iter().map(|emitted| (emitted, emitted.in_preamble));
-            for (emitted, in_preamble) in main.chain(program.preamble_operations.iter().map(|emitted| (emitted, true))) {
+            for (emitted, in_preamble) in main.chain(program.preamble_operations.iter().map(|emitted| (emitted, true)))
+            {
                 for line in self.lines_of(emitted.origin) {
                     let cost = lines.entry(line).or_default();
                     if in_preamble {

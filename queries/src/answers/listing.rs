@@ -66,7 +66,12 @@ impl Compiled {
                     // What follows the last instruction only pads the program.
                     if emitted.peek().is_some() {
                         let emitted = emitted.by_ref().take(word.operations.len()).collect();
-                        rows.push(Row { bytes: WordView::bytes_of(&word, code).to_vec(), word, in_separate_preamble, emitted });
+                        rows.push(Row {
+                            bytes: WordView::bytes_of(&word, code).to_vec(),
+                            word,
+                            in_separate_preamble,
+                            emitted,
+                        });
                     }
                 }
             }
@@ -83,7 +88,8 @@ impl Compiled {
         };
         let all = self.listing().instructions().flat_map(|instruction| spans_of(&instruction));
         let expression = all.filter(|&span| contains(span, at)).min_by_key(|span| span.end - span.start)?;
-        let own = self.listing().instructions().filter(|instruction| spans_of(instruction).any(|span| span == expression));
+        let own =
+            self.listing().instructions().filter(|instruction| spans_of(instruction).any(|span| span == expression));
         Some((expression, own.collect()))
     }
 
@@ -133,7 +139,8 @@ impl WordView {
 
     /// `code` is all the bytes that `word` was decoded from.
     pub fn new(word: &Word, code: &[u8]) -> Self {
-        let view = |it: &Operation| OperationView { text: it.text.clone(), unit: it.unit, fields: field_views(&it.fields) };
+        let view =
+            |it: &Operation| OperationView { text: it.text.clone(), unit: it.unit, fields: field_views(&it.fields) };
         let texts: Vec<_> = word.operations.iter().map(|operation| operation.text.as_str()).collect();
         Self {
             offset: word.offset,

@@ -147,7 +147,9 @@ impl Message {
         match failure {
             Failure::Reported(diagnostic) => Self::of_diagnostic(module, diagnostic),
             Failure::Internal(text) => Self {
-                notes: vec!["This is not a mistake in the shader. Please report it, with the shader if you can.".into()],
+                notes: vec![
+                    "This is not a mistake in the shader. Please report it, with the shader if you can.".into(),
+                ],
                 ..Self::new(Code::Internal, module.locate(otherwise), text.clone())
             },
         }
@@ -162,7 +164,8 @@ pub fn merge_variants(messages: Vec<Message>, variant_count: usize) -> Vec<Messa
     let mut merged: Vec<Message> = Vec::new();
     let mut known = FxHashMap::default();
     for message in messages {
-        let key = (message.at.source.path.clone(), message.at.range.clone(), message.text.clone(), message.notes.clone());
+        let key =
+            (message.at.source.path.clone(), message.at.range.clone(), message.text.clone(), message.notes.clone());
         match *known.entry(key).or_insert(merged.len()) {
             index if index < merged.len() => merged[index].variants.extend(message.variants),
             _ => merged.push(message),

@@ -50,7 +50,9 @@ impl Analysis {
     /// `file` is the path as the user gave it.
     pub fn records(&self, file: &str, with_code: bool) -> Vec<Record> {
         match &self.problem {
-            Some(problem) => self.settings.targets().into_iter().map(|gpu| Record::unread(file, gpu, problem)).collect(),
+            Some(problem) => {
+                self.settings.targets().into_iter().map(|gpu| Record::unread(file, gpu, problem)).collect()
+            }
             None => self.shaders.iter().flat_map(|shader| shader.records(file, with_code)).collect(),
         }
     }
@@ -87,7 +89,8 @@ impl Shader {
         let module = &self.module;
         let reported = module.first_error().cloned().map(Failure::Reported).or_else(|| module.failure.clone());
         reported.or_else(|| {
-            let wanted = self.settings.entry.as_ref().filter(|_| self.entries.is_empty() && !module.entry_points.is_empty())?;
+            let wanted =
+                self.settings.entry.as_ref().filter(|_| self.entries.is_empty() && !module.entry_points.is_empty())?;
             let names: Vec<_> = module.entry_points.iter().map(|point| format!("`{}`", point.name)).collect();
             let message = format!("there is no entry point `{wanted}`; this file has {}", text::list(&names));
             Some(Failure::Reported(spillscope_source::Diagnostic::new(Severity::Error, Span::default(), message)))
@@ -96,9 +99,12 @@ impl Shader {
 
     pub fn messages(&self) -> Vec<Message> {
         let module = &self.module;
-        let mut messages: Vec<_> = module.diagnostics.iter().map(|found| Message::of_diagnostic(module, found)).collect();
+        let mut messages: Vec<_> =
+            module.diagnostics.iter().map(|found| Message::of_diagnostic(module, found)).collect();
         let is_new = |failure: &Failure| !matches!(failure, Failure::Reported(it) if module.diagnostics.contains(it));
-        messages.extend(self.failure().filter(is_new).map(|failure| Message::of_failure(module, &failure, Span::default())));
+        messages.extend(
+            self.failure().filter(is_new).map(|failure| Message::of_failure(module, &failure, Span::default())),
+        );
         for compiled in &self.entries {
             match &compiled.result {
                 Ok(program) => warnings::of(compiled, program, &self.settings, &mut messages),

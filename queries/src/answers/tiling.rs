@@ -53,7 +53,8 @@ pub struct LateDepth {
 
 impl Compiled {
     pub(super) fn late_depth_causes(&self) -> impl Iterator<Item = (&Function, &Inst, LateDepthCause)> {
-        let can_be_late = self.is_entry_point && self.entry.stage == Stage::Fragment && !self.entry.early_fragment_tests;
+        let can_be_late =
+            self.is_entry_point && self.entry.stage == Stage::Fragment && !self.entry.early_fragment_tests;
         let function = self.ir.as_deref().filter(|_| can_be_late);
         function.into_iter().flat_map(|function| {
             function.insts.iter().filter_map(move |inst| Some((function, inst, LateDepthCause::of(function, inst)?)))

@@ -54,7 +54,9 @@ impl Compiled {
     pub fn live_at_peak(&self) -> Vec<Live> {
         let Some(program) = self.program() else { return Vec::new() };
         let mut groups: FxHashMap<Option<Span>, (Live, Range<u32>)> = FxHashMap::default();
-        for value in program.pressure.live_at_peak.iter().filter_map(|&index| program.pressure.values.get(index as usize)) {
+        for value in
+            program.pressure.live_at_peak.iter().filter_map(|&index| program.pressure.values.get(index as usize))
+        {
             let place = self.place(value.origin);
             let variable = self.longest_holder(place);
             let made = place.primary(&self.module);
@@ -91,7 +93,8 @@ impl Compiled {
     pub fn fate_of(&self, variable: Span) -> Option<Fate> {
         let program = self.program()?;
         let holds = |origin| self.place(origin).holders.iter().any(|holder| holder.span == variable);
-        let scratch: u32 = program.pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
+        let scratch: u32 =
+            program.pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
         let values: Vec<_> = program.pressure.values.iter().filter(|value| holds(value.origin)).collect();
         let mut preamble = program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
         Some(if scratch > 0 {
@@ -109,7 +112,8 @@ impl Compiled {
         values.sort_by_key(|value| value.live.start);
         // A value's last use may share an instruction, and a register, with the next one's definition.
         let ends = values.iter().map(|value| (value.live.end.max(value.live.start + 1), -i64::from(value.bytes)));
-        let mut changes: Vec<_> = values.iter().map(|value| (value.live.start, i64::from(value.bytes))).chain(ends).collect();
+        let mut changes: Vec<_> =
+            values.iter().map(|value| (value.live.start, i64::from(value.bytes))).chain(ends).collect();
         changes.sort_unstable();
         let held = changes.iter().scan(0, |held, &(_, change)| {
             *held += change;
@@ -120,7 +124,8 @@ impl Compiled {
         lane_bits.dedup();
         let mut seen = rustc_hash::FxHashSet::default();
         let placed = values.iter().filter(|value| value.first_byte.is_some());
-        let registers = placed.map(|value| (program.occupancy.register_name)(value)).filter(|name| seen.insert(name.clone()));
+        let registers =
+            placed.map(|value| (program.occupancy.register_name)(value)).filter(|name| seen.insert(name.clone()));
         Fate::InRegisters {
             bytes: held.max().unwrap_or(0) as u32,
             lane_bits,

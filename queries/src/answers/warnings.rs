@@ -68,7 +68,8 @@ fn scratch<'a>(compiled: &'a Compiled, program: &'a Program) -> impl Iterator<It
     arrays.into_iter().map(|(span, (holder, bytes))| {
         let name = holder.map_or("an array".into(), |holder| format!("`{}`", holder.name));
         let text = format!("{name} is indexed at run time, so on {} its {bytes} bytes live in memory", compiled.target);
-        let note = "This is not a lack of registers. Constant indices, or a loop that unrolls, keep an array out of memory.";
+        let note =
+            "This is not a lack of registers. Constant indices, or a loop that unrolls, keep an array out of memory.";
         Message { notes: vec![note.into()], ..Message::new(Code::Scratch, compiled.module.locate(span), text) }
     })
 }
@@ -101,7 +102,8 @@ fn occupancy(compiled: &Compiled, program: &Program) -> Option<Message> {
 fn at_peak(compiled: &Compiled, code: Code, text: String) -> Message {
     let (gpu, module) = (compiled.target, &compiled.module);
     let mut message = Message::new(code, module.locate(compiled.peak_span()), text);
-    let (mut named, mut rest): (Vec<Live>, Vec<Live>) = compiled.live_at_peak().into_iter().partition(|it| it.name.is_some());
+    let (mut named, mut rest): (Vec<Live>, Vec<Live>) =
+        compiled.live_at_peak().into_iter().partition(|it| it.name.is_some());
     rest.extend(named.drain(MOST_NAMED.min(named.len())..));
 
     let mut sizes = Vec::new();
@@ -138,7 +140,10 @@ fn budgets<'a>(compiled: &'a Compiled, program: &Program, settings: &Settings) -
         under,
     ];
     let at = compiled.module.locate(compiled.name_span());
-    broken.into_iter().flatten().map(move |text| Message::new(Code::Budget, at.clone(), format!("`{}` {text}", compiled.name)))
+    broken
+        .into_iter()
+        .flatten()
+        .map(move |text| Message::new(Code::Budget, at.clone(), format!("`{}` {text}", compiled.name)))
 }
 
 /// Linking does not depend on the target, so each entry point gets one message at most.

@@ -120,7 +120,8 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         is_written: matches!(parse.items[*item].kind, ItemKind::Function(_)),
     };
     let main = survey.bodies.iter().position(|(_, key)| key == glsl::MAIN);
-    let entry_point = main.zip(survey.entry).map(|(function, entry)| EntryPoint { name: "main".into(), function, entry });
+    let entry_point =
+        main.zip(survey.entry).map(|(function, entry)| EntryPoint { name: "main".into(), function, entry });
     let module = Module {
         files: parse.files.iter().map(|file| Source::new(file.path.clone(), file.text.clone())).collect(),
         diagnostics,

@@ -64,7 +64,8 @@ fn likely_version(text: &str, stage: Option<Stage>) -> Version {
         first_words.into_iter().any(|(word, line)| words.contains(&word) && line.contains(';'))
     };
     let is_es = ["precision ", "lowp ", "mediump ", "highp "].iter().any(|word| text.contains(word));
-    let is_old = starts_a_line(&["varying", "attribute"]) || text.contains("gl_FragColor") || text.contains("gl_FragData");
+    let is_old =
+        starts_a_line(&["varying", "attribute"]) || text.contains("gl_FragColor") || text.contains("gl_FragData");
     let is_modern = stage == Some(Stage::Compute) || starts_a_line(&["in", "out", "flat", "layout"]);
     let is_library = stage.is_none() && !text.contains("main");
     match stage {
@@ -109,6 +110,8 @@ impl Includes for Files<'_> {
             })?;
             return self.read(&path).map(|module| presets::three_chunk(&module)).map_err(cannot_read);
         }
-        Err(format!("cannot find the included file `{name}`; add its folder with `-I`, or to `include` in spillscope.toml"))
+        Err(format!(
+            "cannot find the included file `{name}`; add its folder with `-I`, or to `include` in spillscope.toml"
+        ))
     }
 }

@@ -46,7 +46,9 @@ impl Language for Glsl {
     fn holder(&self, holder: Holder<'_>) -> Option<Named> {
         let map = self.map_of(holder.item)?;
         match holder.local {
-            Some(local) => map.locals.get(local as usize).map(|local| Named { name: local.name.clone(), span: local.span }),
+            Some(local) => {
+                map.locals.get(local as usize).map(|local| Named { name: local.name.clone(), span: local.span })
+            }
             None => Some(Named { name: holder.item.clone(), span: map.name }),
         }
     }
@@ -54,7 +56,8 @@ impl Language for Glsl {
     fn macro_behind(&self, span: Span) -> Option<Span> {
         let macros = self.macros_by_expansion.get_or_init(|| {
             let uses = self.parse.macro_uses.iter();
-            uses.filter_map(|used| Some((used.expansion?, self.parse.macros[used.definition as usize].name_span))).collect()
+            uses.filter_map(|used| Some((used.expansion?, self.parse.macros[used.definition as usize].name_span)))
+                .collect()
         });
         macros.get(&span).copied()
     }

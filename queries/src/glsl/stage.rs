@@ -68,7 +68,9 @@ fn of_built_in(name: &str) -> Option<Stage> {
         "EmitVertex" | "EndPrimitive" => Stage::Geometry,
         "gl_TessCoord" => Stage::TessEvaluation,
         "gl_out" | "gl_TessLevelOuter" | "gl_TessLevelInner" => Stage::TessControl,
-        "gl_GlobalInvocationID" | "gl_LocalInvocationID" | "gl_LocalInvocationIndex" | "gl_WorkGroupID" => Stage::Compute,
+        "gl_GlobalInvocationID" | "gl_LocalInvocationID" | "gl_LocalInvocationIndex" | "gl_WorkGroupID" => {
+            Stage::Compute
+        }
         "gl_Position" | "gl_PointSize" | "gl_VertexID" | "gl_VertexIndex" => Stage::Vertex,
         "gl_FragCoord" | "gl_FragColor" | "gl_FragData" | "gl_FragDepth" | "gl_FrontFacing" => Stage::Fragment,
         "gl_PointCoord" | "dFdx" | "dFdy" | "fwidth" | "subpassLoad" => Stage::Fragment,

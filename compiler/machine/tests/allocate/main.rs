@@ -130,7 +130,8 @@ fn what_a_loop_does_not_use_is_spilled_around_it() {
         b3: from b1
           %0@r0:2 = Reload %3@slot0:2
           Store %0@r0:2
-    "#]].assert_eq(&allocation.function.to_string());
+    "#]]
+    .assert_eq(&allocation.function.to_string());
     let pressure = allocation.pressure;
     assert_eq!(pressure.points[pressure.peak as usize].1, 12);
     assert_eq!(pressure.live_at_peak, [0, 1, 2]);

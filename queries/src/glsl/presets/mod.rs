@@ -83,7 +83,9 @@ fn unroll(text: &str) -> String {
             let body = body.replace("[ i ]", &format!("[ {turn} ]")).replace("UNROLLED_LOOP_INDEX", &turn.to_string());
             unrolled += &format!("\n#if {turn} < {bound}\n{body}\n#endif\n");
         }
-        unrolled += &format!("#if {MOST_TURNS} < {bound}\n#error the three preset unrolls at most {MOST_TURNS} turns\n#endif\n");
+        unrolled += &format!(
+            "#if {MOST_TURNS} < {bound}\n#error the three preset unrolls at most {MOST_TURNS} turns\n#endif\n"
+        );
         rest = after;
     }
     unrolled + rest
