@@ -12,7 +12,7 @@ use super::output;
 #[command(next_help_heading = "Compiling")]
 pub struct Options {
     /// A GPU to compile for, or a chip's name; repeat it for several [default: a630, g13 and t860]
-    #[arg(long = "target", short, value_name = "GPU", value_delimiter = ',')]
+    #[arg(long = "target", short = 't', value_name = "GPU", value_delimiter = ',')]
     pub targets: Vec<String>,
     /// The stage, in place of what the file's name or text says
     #[arg(long, value_parser = parse_stage)]

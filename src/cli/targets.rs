@@ -12,7 +12,7 @@ use super::{Outcome, options};
 #[derive(Args)]
 pub struct Targets {
     /// Show only this target, or the one that is nearest to this chip
-    #[arg(long = "target", short, value_name = "GPU")]
+    #[arg(long = "target", short = 't', value_name = "GPU")]
     wanted: Vec<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
