@@ -1,0 +1,53 @@
+//! The GPUs of the family, and how registers limit their threads.
+
+use spillscope_machine::target::Description;
+
+#[derive(Debug)]
+pub struct Gpu {
+    pub(crate) description: Description,
+}
+
+/// The most halves that a thread may have, for each number of resident threads.
+const THREADS: [(u16, u32); 10] = [
+    (104, 1024),
+    (112, 896),
+    (128, 832),
+    (136, 768),
+    (144, 704),
+    (160, 640),
+    (184, 576),
+    (208, 512),
+    (232, 448),
+    (256, 384),
+];
+
+const MOST_THREADS: u32 = THREADS[0].1;
+
+const STEPS: [(u32, f32); THREADS.len()] = {
+    let (mut steps, mut index) = ([(0, 0.0); THREADS.len()], 0);
+    while index < steps.len() {
+        steps[index] = (THREADS[index].0 as u32, THREADS[index].1 as f32 / MOST_THREADS as f32);
+        index += 1;
+    }
+    steps
+};
+
+const fn gpu(name: &'static str, gpu: &'static str, chips: &'static [&'static str]) -> Gpu {
+    let (register_unit, driver) = ("16-bit registers", "Mesa's Asahi");
+    Gpu {
+        description: Description {
+            name,
+            gpu,
+            driver,
+            chips,
+            register_unit,
+            register_bytes: 2,
+            occupancy_steps: &STEPS,
+        },
+    }
+}
+
+pub static G13: Gpu = gpu("g13", "Apple G13", &["M1", "M1 Pro", "M1 Max", "M1 Ultra"]);
+pub static G14: Gpu = gpu("g14", "Apple G14", &["M2", "M2 Pro", "M2 Max", "M2 Ultra"]);
+
+pub static GPUS: [&Gpu; 2] = [&G13, &G14];
