@@ -57,6 +57,11 @@ pub struct Origins {
 }
 
 impl Origins {
+    /// How many ids there are.
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn site(&mut self, item: &Name, node: u32) -> OriginId {
         let item = self.item(item);
         self.push(Node::Site { item, node })

@@ -3,17 +3,31 @@
 //! [`simplify`] runs once for each function, and [`specialise`] once for each shader and target. A back end writes any
 //! further pass of its own with [`rewrite`].
 
+mod algebra;
+mod arrays;
+mod bounds;
+mod code;
+mod control;
+mod fuse;
+mod inline;
 mod liveness;
+mod lower;
+mod narrow;
+mod preamble;
 mod profile;
+mod promote;
 mod rewrite;
 mod simplify;
+mod sink;
 mod specialise;
+mod uniformity;
+mod usage;
 
+pub use bounds::UpperBounds;
 pub use liveness::Liveness;
 pub use profile::{Arrays, Half, Hooks, Profile, Scalarise, Sink};
 pub use rewrite::{Rewriter, rewrite};
 pub use simplify::{MOST_INSTRUCTIONS, TooLarge, simplify};
 pub use specialise::{Specialised, specialise};
-
-/// Verifies a pass's result in debug builds.
-fn check(_function: &spillscope_ir::Function) {}
+pub use uniformity::Uniformity;
+pub use usage::{MemoryLayout, Usage, VariableUse};

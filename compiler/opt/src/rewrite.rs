@@ -3,18 +3,17 @@
 //! Every copy leaves out dead code and dead lanes, and drops loop phis that never change. The builder folds constants,
 //! numbers values and removes branches that have become constant.
 
-use std::mem;
 use std::ops::{Deref, DerefMut};
-use std::rc::Rc;
 
-use spillscope_ir::{Builder, Flags, Function, Inst, InstId, Op, Rules, Shape, Structure, Value, Values};
+use spillscope_ir::{Alu, Builder, Flags, Function, Inst, InstId, Op, Shape, Structure, Value, Values};
 
+use crate::code::{Code, MOST_LOWERED};
 use crate::liveness::Liveness;
 
-/// Copies a function. `replace` is asked about each live instruction but phis and control flow, and gives its new
-/// value, or `None` to have it copied. Any value does for an instruction with no result.
+/// Copies a function. `replace` is asked about each live instruction but phis, `Vec` and control flow, and gives
+/// its new value, or `None` to have it copied. Any value does for an instruction with no result.
 pub fn rewrite(function: Function, mut replace: impl FnMut(&mut Rewriter<'_>, InstId) -> Option<Value>) -> Function {
-    Rewriter::run(function, None, |rewriter| rewriter.copy_all(&mut replace))
+    Code::new(function).rewritten(None, |rewriter| rewriter.copy_all(&mut replace))
 }
 
 /// Dereferences to the builder of the new function, whose origin and flags are those of the instruction at hand.
@@ -23,60 +22,50 @@ pub struct Rewriter<'a> {
     pub old: &'a Function,
     pub structure: &'a Structure,
     pub live: &'a Liveness,
-    builder: Builder,
+    builder: &'a mut Builder,
     /// The new value of each old instruction. Its dead lanes hold anything.
     map: Vec<Value>,
     pub(crate) phis: PhiForm,
 }
 
 /// How phis are copied.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct PhiForm {
     pub scalar: bool,
     pub split_64_bits: bool,
+    /// For each old instruction, whether it is a float that is to take 16 bits. It may be empty.
+    pub narrowed: Vec<bool>,
+}
+
+impl PhiForm {
+    fn is_narrowed(&self, phi: InstId) -> bool {
+        self.narrowed.get(phi.index()) == Some(&true)
+    }
 }
 
 impl Deref for Rewriter<'_> {
     type Target = Builder;
 
     fn deref(&self) -> &Builder {
-        &self.builder
+        self.builder
     }
 }
 
 impl DerefMut for Rewriter<'_> {
     fn deref_mut(&mut self) -> &mut Builder {
-        &mut self.builder
+        self.builder
     }
 }
 
-impl Rewriter<'_> {
-    /// Lets `pass` write the next version of a function.
-    pub fn run(function: Function, rules: Option<Rc<dyn Rules>>, pass: impl FnOnce(&mut Rewriter<'_>)) -> Function {
-        let structure = Structure::of(&function);
-        let live = Liveness::of(&function, &structure);
-        Self::run_with(function, &structure, &live, rules, pass)
-    }
-
-    /// As [`Rewriter::run`], for a pass that has analysed the function already.
-    pub(crate) fn run_with(
-        mut old: Function,
-        structure: &Structure,
-        live: &Liveness,
-        rules: Option<Rc<dyn Rules>>,
-        pass: impl FnOnce(&mut Rewriter<'_>),
-    ) -> Function {
-        let origins = mem::take(&mut old.origins);
-        let insts = mem::take(&mut old.insts);
-        let mut builder = Builder::starting_with(Function { origins, ..old.clone() }, insts.len() + insts.len() / 4);
-        builder.rules = rules;
-        old.insts = insts;
+impl<'a> Rewriter<'a> {
+    pub(crate) fn new(
+        old: &'a Function,
+        structure: &'a Structure,
+        live: &'a Liveness,
+        builder: &'a mut Builder,
+    ) -> Self {
         let map = vec![Value::whole(InstId(0), 4); old.insts.len()];
-        let mut rewriter = Rewriter { old: &old, structure, live, builder, map, phis: PhiForm::default() };
-        pass(&mut rewriter);
-        let function = rewriter.builder.finish();
-        crate::check(&function);
-        function
+        Self { old, structure, live, builder, map, phis: PhiForm::default() }
     }
 
     /// The new value of an old operand.
@@ -89,39 +78,55 @@ impl Rewriter<'_> {
         self.old[id].args.iter().map(|&arg| self.get(arg)).collect()
     }
 
-    pub fn set(&mut self, id: InstId, value: Value) {
-        self.map[id.index()] = value.splat(self.old[id].ty.lanes);
-    }
-
     /// Gives what is built next the origin and flags of an old instruction.
-    pub fn enter(&mut self, id: InstId) {
+    pub(crate) fn enter(&mut self, id: InstId) {
         let Inst { origin, flags, .. } = self.old[id];
         (self.builder.origin, self.builder.flags) = (origin, flags);
     }
 
-    pub fn copy_all(&mut self, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
+    pub(crate) fn copy_all(&mut self, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
         for id in self.old.ids() {
             if self.begins(id) {
-                let op = self.old[id].op;
-                match (!op.is_control()).then(|| replace(self, id)).flatten() {
-                    Some(value) => self.set(id, value),
-                    None => self.copy(id),
-                }
+                self.offer(id, replace);
             }
         }
     }
 
-    /// Enters an instruction, unless it is dead or a phi, which its marker sees to.
-    pub fn begins(&mut self, id: InstId) -> bool {
-        let is_wanted = self.live.is_live(id) && self.old[id].op != Op::Phi;
-        if is_wanted {
-            self.enter(id);
+    /// Copies an instruction, unless `replace` gives another value for it.
+    pub(crate) fn offer(&mut self, id: InstId, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
+        let op = self.old[id].op;
+        match (!op.is_control() && op != Op::Vec).then(|| replace(self, id)).flatten() {
+            Some(value) => self.set_live(id, value),
+            None => self.copy(id),
         }
-        is_wanted
+    }
+
+    /// Enters an instruction, unless it is dead or a phi, which its marker sees to.
+    pub(crate) fn begins(&mut self, id: InstId) -> bool {
+        let Inst { op, ty, .. } = self.old[id];
+        if !self.live.is_live(id) || op == Op::Phi {
+            return false;
+        }
+        // The pipeline refuses a result this long, so the rest only has to be well formed.
+        if self.builder.insts.len() > MOST_LOWERED && matches!(op, Op::Alu(_)) {
+            self.map[id.index()] = self.builder.undef(ty);
+            return false;
+        }
+        self.enter(id);
+        true
+    }
+
+    /// Copies the live instructions from `first` up to `end`.
+    pub(crate) fn copy_range(&mut self, first: InstId, end: InstId) {
+        for id in (first.0..end.0).map(InstId) {
+            if self.begins(id) {
+                self.copy(id);
+            }
+        }
     }
 
     /// Copies any instruction but a phi.
-    pub fn copy(&mut self, id: InstId) {
+    pub(crate) fn copy(&mut self, id: InstId) {
         let inst = &self.old[id];
         match inst.op {
             op if op.is_control() => drop(self.copy_control(id, &[])),
@@ -208,14 +213,29 @@ impl Rewriter<'_> {
             if !self.live.is_live(phi) || self.is_unchanging(marker, phi) {
                 continue;
             }
-            let value = self.get(self.old[phi].args[edge].swizzle(self.live_lanes(phi)));
-            let PhiForm { scalar, split_64_bits } = self.phis;
+            let mut value = self.get(self.old[phi].args[edge].swizzle(self.live_lanes(phi)));
+            if self.phis.is_narrowed(phi) {
+                value = crate::narrow::to_half(self.builder, value);
+            }
+            let PhiForm { scalar, split_64_bits, .. } = self.phis;
             if split_64_bits && self.old[phi].ty.bits == 64 {
                 value.scalars().for_each(|lane| values.extend([self.builder.low(lane), self.builder.high(lane)]));
             } else if scalar {
                 values.extend(value.scalars());
             } else {
                 values.push(value);
+            }
+        }
+        values
+    }
+
+    /// Undefined values for an edge whose values nothing reads. Phis must be copied whole.
+    pub(crate) fn undefined_edge(&mut self, marker: InstId) -> Values {
+        let mut values = Values::new();
+        for phi in self.old.phis_after(marker) {
+            if self.live.is_live(phi) && !self.is_unchanging(marker, phi) {
+                let ty = self.old[phi].ty.with_lanes(self.live_lanes(phi).count() as u8);
+                values.push(self.builder.undef(ty));
             }
         }
         values
@@ -249,6 +269,7 @@ impl Rewriter<'_> {
                 [whole] => whole,
                 _ => self.builder.vec(&placed),
             };
+            let value = if self.phis.is_narrowed(phi) { self.builder.convert(Alu::F2F, 32, value) } else { value };
             self.set_live(phi, value);
         }
         values.len() - rest.len()

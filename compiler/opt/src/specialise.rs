@@ -1,8 +1,19 @@
 //! The passes that need the whole shader, or a target's choices, in their order.
 
-use spillscope_ir::{Function, Shader};
+use std::mem;
 
-use crate::{Hooks, Profile, TooLarge};
+use spillscope_ir::{Flags, Function, Op, Shader, Storage};
+
+use crate::algebra::Algebra;
+use crate::arrays::place_arrays;
+use crate::code::{Code, MOST_LOWERED};
+use crate::control::flatten::{Limits, flatten};
+use crate::control::{straighten::straighten, unroll::unroll};
+use crate::promote::{Scope, indexed_variables, promote};
+use crate::{Half, Hooks, Profile, Scalarise, TooLarge, fuse::fuse, lower, narrow::narrow, preamble, sink::sink};
+
+/// Loops nested more deeply than this stay loops.
+const MOST_UNROLLING_ROUNDS: u32 = 6;
 
 /// A shader that is ready for instruction selection.
 ///
@@ -19,12 +30,12 @@ use crate::{Hooks, Profile, TooLarge};
 ///   The mask leaves out lanes that were never written. Inputs are loaded with constant indices.
 /// - Uniforms are `Load`s with any index. An array of constants that is indexed at run time has become a uniform with
 ///   [`initial`](spillscope_ir::Variable::initial) values. Other arrays are as [`Arrays`](crate::Arrays) says. There
-///   are no private variables, and a function compiled alone treats the ones it reads as undefined at first.
+///   are no private variables: a function compiled alone takes and returns them after its own parameters and results.
 /// - The tables of variables and resources may list some that are no longer used: see [`Usage`](crate::Usage).
 #[derive(Clone, Debug)]
 pub struct Specialised {
     pub main: Function,
-    /// Runs once before any thread of `main`, and has branches but no loops. Each variable of `Storage::Preamble` has
+    /// Runs once before any thread of `main`, and has no control flow. Each variable of `Storage::Preamble` has
     /// one element, which this stores and `main` loads. It has the variables and resources of `main` under the same
     /// ids, and its origins belong to the table of `main`.
     pub preamble: Option<Function>,
@@ -33,9 +44,76 @@ pub struct Specialised {
 /// `poll` is called between passes.
 pub fn specialise(
     shader: Shader<'_>,
-    _profile: &Profile,
-    _hooks: &mut dyn Hooks,
-    _poll: &dyn Fn(),
+    profile: &Profile,
+    hooks: &mut dyn Hooks,
+    poll: &dyn Fn(),
 ) -> Result<Specialised, TooLarge> {
-    Ok(Specialised { main: shader.function.clone(), preamble: None })
+    let between = |code: Code| {
+        poll();
+        if code.function.insts.len() > MOST_LOWERED { Err(TooLarge) } else { Ok(code) }
+    };
+    let stage = shader.entry.stage;
+    let early =
+        Algebra { profile: *profile, scalar: profile.scalarise == Scalarise::BeforeUnrolling, lowers_integers: false };
+    let late = Algebra { scalar: profile.scalarise != Scalarise::Never, lowers_integers: true, ..early };
+    let limits = Limits { operations: profile.flatten_limit };
+
+    let mut code = between(enter(shader, early))?;
+    for _ in 0..MOST_UNROLLING_ROUNDS {
+        code = flatten(straighten(promote_arrays(code, early), early.rules()), limits, early.rules());
+        let has_unrolled;
+        (code, has_unrolled) = unroll(code, profile, early.rules());
+        code = between(code)?;
+        if !has_unrolled {
+            break;
+        }
+    }
+    code = promote_arrays(place_arrays(promote_arrays(code, early), early)?, early);
+    code = between(lower::pass::lower(between(code)?, late, hooks))?;
+    code = flatten(code, limits, late.rules());
+
+    let (mut code, mut preamble) = if shader.is_entry_point { preamble::split(code, hooks) } else { (code, None) };
+    let finish = |code: Code| sink(if profile.fuses_multiply_add { fuse(code, stage) } else { code }, profile.sink);
+    if let Some(preamble) = &mut preamble {
+        preamble.origins = mem::take(&mut code.function.origins);
+        *preamble = finish(Code::new(mem::take(preamble)));
+        code.function.origins = mem::take(&mut preamble.origins);
+    }
+    Ok(Specialised { main: finish(between(code)?), preamble })
+}
+
+/// Promotes the globals, and picks the widths before any rule can mix relaxed operations with others.
+fn enter(shader: Shader<'_>, algebra: Algebra) -> Code {
+    let function = shader.function;
+    let scope = if shader.is_entry_point { Scope::EntryPoint } else { Scope::FunctionAlone };
+    let is_relaxed = function.insts.iter().any(|inst| inst.flags.contains(Flags::RELAXED))
+        || function.variables.iter().any(|variable| variable.relaxed);
+    let narrows = is_relaxed && algebra.profile.half.contains(Half::FLOATS);
+    let code = Code::copied(function, algebra.rules().filter(|_| !narrows), |rw| {
+        rw.phis.scalar = algebra.scalar && !narrows;
+        promote(rw, scope, &mut |rw, _| {
+            if !narrows {
+                rw.flags -= Flags::RELAXED;
+            }
+            None
+        });
+    });
+    if narrows { narrow(code, algebra, shader.entry.stage) } else { code }
+}
+
+/// Promotes the arrays whose indices have all become constants.
+fn promote_arrays(code: Code, algebra: Algebra) -> Code {
+    let function = &code.function;
+    let is_local = |index: usize| function.variables[index].storage == Storage::Local;
+    if !(0..function.variables.len()).any(is_local) {
+        return code;
+    }
+    let is_indexed = indexed_variables(function, &code.live);
+    if !code.has(|inst| matches!(inst.op, Op::Load(id) if is_local(id.index()) && !is_indexed[id.index()])) {
+        return code;
+    }
+    code.rewrite(algebra.rules(), |rw| {
+        rw.phis.scalar = algebra.scalar;
+        promote(rw, Scope::Locals, &mut |_, _| None);
+    })
 }

@@ -82,6 +82,7 @@ impl Builder {
             args.swap(0, 1);
         }
         if let Some(simpler) = self.rules.clone().and_then(|rules| rules.apply(self, op, ty, &args)) {
+            self.credit(simpler, self.origin);
             return simpler.splat(ty.lanes);
         }
         self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::PRECISE), args)

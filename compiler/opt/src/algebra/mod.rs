@@ -1,0 +1,139 @@
+//! The rules that a builder applies to each operation before adding it: split it into lanes, simplify it, and build it
+//! from others if the target lacks it. What a rule builds passes through the rules in turn, so one walk does the work
+//! of several rounds.
+
+mod boolean;
+mod convert;
+mod float;
+mod integer;
+mod range;
+
+use std::rc::Rc;
+
+use spillscope_ir::{Alu, Builder, Domain, Flags, Function, Op, Rules, Shape, Type, Value, Values, eval};
+
+use crate::{Profile, lower};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Algebra {
+    pub profile: Profile,
+    pub scalar: bool,
+    /// Integer operations are lowered only once loops are unrolled, when their operands may have become constants.
+    pub lowers_integers: bool,
+}
+
+impl Algebra {
+    pub fn rules(self) -> Option<Rc<dyn Rules>> {
+        Some(Rc::new(self))
+    }
+}
+
+impl Rules for Algebra {
+    fn apply(&self, b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
+        if self.scalar && args[0].lanes() > 1 {
+            return Some(scalarise(b, op, ty, args));
+        }
+        let simpler = match (op.shape(), op.reads()) {
+            (Shape::Converted | Shape::Doubled | Shape::Halved, _) => convert::simplify(b, op, ty, args),
+            (Shape::Bool | Shape::Last, _) => boolean::simplify(b, op, args),
+            (_, Domain::Float) => float::simplify(b, op, args),
+            _ if ty.bits == 1 => boolean::simplify(b, op, args),
+            _ => integer::simplify(b, op, args),
+        };
+        simpler.or_else(|| lower::operation(b, self, op, ty, args))
+    }
+}
+
+pub(crate) fn scalarise(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Value {
+    let lanes = args[0].lanes();
+    let mut each = |op, lane| {
+        let operands: Values = args.iter().map(|arg| arg.lane(lane)).collect();
+        b.emit(Op::Alu(op), ty.with_lanes(1), &operands)
+    };
+    let (mut parts, join): (Values, _) = match op {
+        Alu::FDot => ((0..lanes).rev().map(|lane| each(Alu::FMul, lane)).collect(), Alu::FAdd),
+        Alu::All => (args[0].scalars().collect(), Alu::And),
+        Alu::Any => (args[0].scalars().collect(), Alu::Or),
+        _ => {
+            let parts: Values = (0..lanes).map(|lane| each(op, lane)).collect();
+            return b.vec(&parts);
+        }
+    };
+    if b.flags.contains(Flags::PRECISE) {
+        parts.reverse();
+    }
+    parts[1..].iter().fold(parts[0], |so_far, &part| b.alu(join, &[so_far, part]))
+}
+
+/// Questions that rules ask about a value.
+pub(crate) trait Patterns {
+    /// The operands, if `op` gives the value and may be rewritten.
+    fn operands<const N: usize>(&self, value: Value, op: Alu) -> Option<[Value; N]>;
+
+    fn operand(&self, value: Value, op: Alu) -> Option<Value> {
+        self.operands(value, op).map(|[operand]| operand)
+    }
+
+    /// The other operand and the constant, if `op` gives the value with a constant second.
+    fn with_constant(&self, value: Value, op: Alu) -> Option<(Value, Value)>;
+
+    fn is_constant(&self, value: Value) -> bool;
+
+    fn is_float(&self, value: Value, number: f64) -> bool;
+
+    fn is_int(&self, value: Value, number: i64) -> bool;
+}
+
+impl Patterns for Function {
+    fn operands<const N: usize>(&self, value: Value, op: Alu) -> Option<[Value; N]> {
+        let def = self.def(value);
+        let is_rounded =
+            matches!(op, Alu::FAdd | Alu::FMul | Alu::FRcp | Alu::FSqrt | Alu::FRsq | Alu::FExp2 | Alu::FLog2);
+        (def.op == Op::Alu(op) && !(is_rounded && def.flags.contains(Flags::PRECISE)))
+            .then(|| std::array::from_fn(|index| self.resolve(value.of(def.args[index]))))
+    }
+
+    fn with_constant(&self, value: Value, op: Alu) -> Option<(Value, Value)> {
+        self.operands(value, op).filter(|&[_, second]| self.is_constant(second)).map(Into::into)
+    }
+
+    fn is_constant(&self, value: Value) -> bool {
+        match self.def(value).op {
+            Op::Const(_) => true,
+            Op::Vec => self.constants(value).is_some(),
+            _ => false,
+        }
+    }
+
+    fn is_float(&self, value: Value, number: f64) -> bool {
+        self.float_constant(value) == Some(number)
+    }
+
+    fn is_int(&self, value: Value, number: i64) -> bool {
+        self.constant(value).is_some_and(|bits| bits == number as u64 & eval::mask(self.bits(value)))
+    }
+}
+
+/// Applies an operation with a constant to both sides of a choice between constants.
+fn through_choice(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
+    let position = args.iter().position(|&arg| !b.is_constant(arg))?;
+    if !args[position + 1..].iter().all(|&arg| b.is_constant(arg)) {
+        return None;
+    }
+    let choice = args[position];
+    let [condition, first, second] = match b.def(choice).op {
+        Op::Alu(Alu::Select) => b.operands(choice, Alu::Select)?,
+        Op::Alu(Alu::B2F) => [b.operand(choice, Alu::B2F)?, b.float_like(choice, 1.0), b.float_like(choice, 0.0)],
+        Op::Alu(Alu::B2I) => [b.operand(choice, Alu::B2I)?, b.int_like(choice, 1), b.int_like(choice, 0)],
+        _ => return None,
+    };
+    if !b.is_constant(first) || !b.is_constant(second) {
+        return None;
+    }
+    let [first, second] = [first, second].map(|side| {
+        let mut operands = Values::from_slice(args);
+        operands[position] = side;
+        b.emit(Op::Alu(op), ty, &operands)
+    });
+    Some(b.select(condition, first, second))
+}

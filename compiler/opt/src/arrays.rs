@@ -1,0 +1,203 @@
+//! Finds a home for the arrays that are still indexed at run time after unrolling.
+//!
+//! One that only ever holds constants becomes a uniform with those values. Inputs become selects. The rest stay, or
+//! become selects or scratch memory, as the target prefers. A read from selects is a binary search, and a write offers
+//! its value to every element; each element is then reached by a constant index, so promotion does the rest.
+
+use spillscope_ir::{
+    Access, Alu, InstId, Name, Op, Resource, ResourceId, ResourceKind, Space, Storage, Type, Value, Values, Variable,
+    VariableId,
+};
+
+use crate::algebra::Algebra;
+use crate::code::{Code, MOST_LOWERED};
+use crate::promote::indexed_variables;
+use crate::{Arrays, Rewriter, TooLarge};
+
+/// A longer table of constants is more than any target's uniforms can hold.
+const MOST_TABLE_ELEMENTS: u32 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Home {
+    Unchanged,
+    Table,
+    Selects,
+    Scratch(ResourceId),
+    /// The low and the high halves of 64-bit elements.
+    Halves(VariableId, VariableId),
+}
+
+pub(crate) fn place_arrays(mut code: Code, algebra: Algebra) -> Result<Code, TooLarge> {
+    let is_indexed = indexed_variables(&code.function, &code.live);
+    if !is_indexed.contains(&true) {
+        return Ok(code);
+    }
+    let mut tables = constant_tables(&code, &is_indexed);
+    let mut homes = vec![Home::Unchanged; is_indexed.len()];
+    for index in (0..homes.len()).filter(|&index| is_indexed[index]) {
+        homes[index] = choose(&mut code, algebra, index, tables[index].take());
+    }
+    let selects = |op| match op {
+        Op::Load(variable) | Op::Store(variable, _) if homes[variable.index()] == Home::Selects => {
+            code.function.variables[variable.index()].len as usize
+        }
+        _ => 0,
+    };
+    let is_dynamic =
+        |inst: &spillscope_ir::Inst| inst.args.first().is_some_and(|&at| code.function.constant(at).is_none());
+    if code.insts().filter(|(_, inst)| is_dynamic(inst)).map(|(_, inst)| selects(inst.op)).sum::<usize>()
+        > MOST_LOWERED / 8
+    {
+        return Err(TooLarge);
+    }
+    if homes.iter().all(|&home| home == Home::Unchanged) {
+        return Ok(code);
+    }
+    Ok(code.rewrite(algebra.rules(), |rw| rw.copy_all(&mut |rw, id| replace(rw, &homes, id))))
+}
+
+/// For each indexed local that is only given constants, one for each lane, all its lanes.
+fn constant_tables(code: &Code, is_indexed: &[bool]) -> Vec<Option<Vec<Option<u64>>>> {
+    let function = &code.function;
+    let start = |(variable, &is_indexed): (&Variable, &bool)| {
+        let is_candidate = is_indexed && variable.storage == Storage::Local && variable.len <= MOST_TABLE_ELEMENTS;
+        is_candidate.then(|| vec![None; variable.len as usize * usize::from(variable.element.lanes)])
+    };
+    let mut tables: Vec<_> = function.variables.iter().zip(is_indexed).map(start).collect();
+    for (_, inst) in code.insts() {
+        let Op::Store(variable, mask) = inst.op else { continue };
+        let lanes = inst.args[1].lanes();
+        tables[variable.index()].take_if(|table| {
+            !(0..lanes).filter(|lane| mask >> lane & 1 == 1).all(|lane| {
+                let place = function.constant(inst.args[0]).map(|element| element as usize * usize::from(lanes));
+                let held = place.and_then(|place| table.get_mut(place + usize::from(lane)));
+                held.zip(function.constant(inst.args[1].lane(lane)))
+                    .is_some_and(|(held, bits)| *held.get_or_insert(bits) == bits)
+            })
+        });
+    }
+    tables
+}
+
+fn choose(code: &mut Code, algebra: Algebra, index: usize, table: Option<Vec<Option<u64>>>) -> Home {
+    let function = &mut code.function;
+    let variable = &mut function.variables[index];
+    let Variable { storage, element, len, .. } = *variable;
+    let bytes = stored(element).bytes().saturating_mul(len);
+    match (storage, table, algebra.profile.arrays) {
+        (Storage::Input, ..) => Home::Selects,
+        (Storage::Local, Some(table), _) => {
+            let widen = |bits| match (element.bits, variable.kind) {
+                (16, spillscope_ir::Kind::Float) => spillscope_ir::eval::scalar(Alu::F2F, 16, 32, [bits, 0, 0, 0]),
+                _ => bits,
+            };
+            variable.initial = Some(table.into_iter().map(|lane| widen(lane.unwrap_or(0))).collect());
+            variable.element.bits = element.bits.max(32);
+            (variable.storage, variable.name) = (Storage::Uniform, Name::from(format!("constants#{index}")));
+            variable.shape = [len].into_iter().collect();
+            Home::Table
+        }
+        (Storage::Local, _, Arrays::Selected { most_bytes }) if bytes <= most_bytes => Home::Selects,
+        (Storage::Local, _, Arrays::Selected { .. }) => {
+            function.resources.push(Resource::new(format!("array#{index}").into(), ResourceKind::Scratch { bytes }));
+            Home::Scratch(ResourceId(function.resources.len() as u32 - 1))
+        }
+        (Storage::Local, ..) if element.bits == 64 && algebra.profile.splits_64_bit_values => {
+            let half = Variable { element: element.with_bits(32), ..variable.clone() };
+            let low = function.variables.len() as u32;
+            function.variables.extend([half.clone(), half]);
+            Home::Halves(VariableId(low), VariableId(low + 1))
+        }
+        _ => Home::Unchanged,
+    }
+}
+
+/// Memory holds booleans as words.
+fn stored(element: Type) -> Type {
+    if element.bits == 1 { element.with_bits(32) } else { element }
+}
+
+fn replace(rw: &mut Rewriter<'_>, homes: &[Home], id: InstId) -> Option<Value> {
+    let (op, ty) = (rw.old[id].op, rw.old[id].ty);
+    let (Op::Load(variable) | Op::Store(variable, _)) = op else { return None };
+    let args = rw.args(id);
+    let Variable { element, len, kind, origin, .. } = rw.old.variables[variable.index()];
+    match (homes[variable.index()], op) {
+        (Home::Unchanged, _) => return None,
+        (Home::Selects, _) if rw.constant(args[0]).is_some() => return None,
+        (Home::Table, Op::Load(_)) => {
+            let loaded = rw.load(variable, args[0]);
+            return Some(narrowed(rw, loaded, ty, kind == spillscope_ir::Kind::Float));
+        }
+        (Home::Table, _) => {}
+        (Home::Selects, Op::Load(_)) => return Some(search(rw, op, ty, args[0], 0..len)),
+        (Home::Selects, _) => {
+            for element in 0..len {
+                let element = rw.word(element);
+                let (is_chosen, before) = (rw.ieq(args[0], element), rw.load(variable, element));
+                let after = rw.select(is_chosen, args[1], before);
+                rw.effect(op, &[element, after]);
+            }
+        }
+        (Home::Scratch(resource), _) => {
+            let site = rw.origin;
+            rw.origin = rw.origins_mut().merged(site, origin);
+            return Some(in_scratch(rw, resource, op, element, &args));
+        }
+        (Home::Halves(low, high), Op::Store(_, mask)) => {
+            for (variable, half) in [(low, Alu::Low), (high, Alu::High)] {
+                let value = rw.alu(half, &[args[1]]);
+                rw.effect(Op::Store(variable, mask), &[args[0], value]);
+            }
+        }
+        (Home::Halves(low, high), _) => {
+            let (low, high) = (rw.load(low, args[0]), rw.load(high, args[0]));
+            return Some(rw.join(low, high));
+        }
+    }
+    Some(args[0])
+}
+
+/// Undoes the widening of a value that was kept in words.
+fn narrowed(rw: &mut Rewriter<'_>, value: Value, ty: Type, is_float: bool) -> Value {
+    match ty.bits {
+        1 => {
+            let zero = rw.word(0);
+            rw.ine(value, zero)
+        }
+        bits => rw.convert(if is_float { Alu::F2F } else { Alu::U2U }, bits, value),
+    }
+}
+
+fn search(rw: &mut Rewriter<'_>, load: Op, ty: Type, index: Value, elements: std::ops::Range<u32>) -> Value {
+    if elements.len() <= 1 {
+        let element = rw.word(elements.start);
+        return rw.emit(load, ty, &[element]);
+    }
+    let middle = elements.start.midpoint(elements.end);
+    let (lower, upper) =
+        (search(rw, load, ty, index, elements.start..middle), search(rw, load, ty, index, middle..elements.end));
+    let bound = rw.word(middle);
+    let is_lower = rw.ilt(index, bound);
+    rw.select(is_lower, lower, upper)
+}
+
+fn in_scratch(rw: &mut Rewriter<'_>, resource: ResourceId, op: Op, element: Type, args: &[Value]) -> Value {
+    let lane_bytes = stored(element).with_lanes(1).bytes();
+    let access = Access::new(Space::Scratch, lane_bytes as u8);
+    let (first, stride) = (rw.word(0), rw.word(stored(element).bytes()));
+    let (handle, offset) = (rw.handle(resource, first), rw.imul(args[0], stride));
+    let Op::Store(_, mask) = op else {
+        let loaded = rw.emit(Op::Read(access), stored(element), &[handle, offset]);
+        return narrowed(rw, loaded, element, false);
+    };
+    let value = if element.bits == 1 { rw.convert(Alu::B2I, 32, args[1]) } else { args[1] };
+    let runs: Values =
+        if mask == element.lane_mask() { [value].into_iter().collect() } else { value.scalars().collect() };
+    for (lane, run) in (0..).zip(runs).filter(|(lane, _)| mask >> lane & 1 == 1) {
+        let skipped = rw.word(lane * lane_bytes);
+        let offset = rw.iadd(offset, skipped);
+        rw.effect(Op::Write(access), &[handle, offset, run]);
+    }
+    offset
+}

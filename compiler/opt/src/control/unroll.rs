@@ -1,0 +1,190 @@
+//! Unrolls innermost loops whose iterations can be counted, within the limits of Mesa's drivers.
+//!
+//! Exits other than the one that sets the count stay, as breaks from a loop that runs once, for straightening to
+//! remove. An outer loop has its turn in the next round, once the cost of its body is known.
+
+use std::rc::Rc;
+
+use spillscope_ir::{Alu, Flags, Inst, InstId, Op, ResourceKind, Rules, Storage};
+
+use super::flow::{Exits, Flow};
+use super::trips::{Exit, Iteration};
+use crate::code::Code;
+use crate::{MOST_INSTRUCTIONS, Profile, Rewriter};
+
+const MOST_ITERATIONS: u32 = 32;
+const MOST_COST: u32 = MOST_ITERATIONS * 26;
+/// For a loop that its author asked to have unrolled.
+const MOST_REQUESTED_ITERATIONS: u32 = 1024;
+
+#[derive(Clone, Copy, Debug)]
+struct Plan {
+    start: InstId,
+    /// The whole iterations before the one in which `exit` is taken.
+    trips: u32,
+    exit: Exit,
+    /// Whether `exit` is known not to be taken earlier, and is the only one.
+    is_exact: bool,
+}
+
+/// Also says whether any loop was unrolled.
+pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>) -> (Code, bool) {
+    let mut innermost = Vec::new();
+    let mut latest = None;
+    for (id, inst) in code.insts() {
+        match inst.op {
+            Op::Loop => latest = Some(id),
+            Op::EndLoop => innermost.extend(latest.take()),
+            _ => {}
+        }
+    }
+    if innermost.is_empty() {
+        return (code, false);
+    }
+    let flow = Flow::of(&code);
+    let mut size = code.function.insts.len();
+    let mut plans: Vec<Plan> = innermost.into_iter().filter_map(|start| plan(&code, &flow, profile, start)).collect();
+    plans.retain(|plan| {
+        let growth = (code.structure.partner(plan.start).index() - plan.start.index()) * plan.trips as usize;
+        let fits = size + growth <= MOST_INSTRUCTIONS;
+        size += if fits { growth } else { 0 };
+        fits
+    });
+    if plans.is_empty() {
+        return (code, false);
+    }
+    let code = code.rewrite(rules, |rw| {
+        let mut next = InstId(0);
+        for plan in plans {
+            rw.copy_range(next, plan.start);
+            apply(rw, plan);
+            next = rw.structure.partner(plan.start).next();
+        }
+        rw.copy_range(next, InstId(rw.old.insts.len() as u32));
+    });
+    (code, true)
+}
+
+fn plan(code: &Code, flow: &Flow, profile: &Profile, start: InstId) -> Option<Plan> {
+    let flags = code.function[start].flags;
+    let (exits, breaks) = exits(code, flow, start).filter(|_| !flags.contains(Flags::KEEP))?;
+    let is_requested = flags.contains(Flags::FLATTEN);
+    let mut iteration = Iteration::first(code, start);
+    let mut unknown = vec![false; exits.len()];
+    for trips in 0..=if is_requested { MOST_REQUESTED_ITERATIONS } else { MOST_ITERATIONS } {
+        for (index, &exit) in exits.iter().enumerate() {
+            match iteration.takes(exit) {
+                None => unknown[index] = true,
+                Some(false) => {}
+                Some(true) => {
+                    let is_simple = breaks == exits.len() && (exits.len() <= 2 || !unknown.contains(&true));
+                    let is_worth_it = is_simple && is_cheap(code, profile, &iteration, start, trips);
+                    let is_exact = breaks == 1 && !unknown[index];
+                    return (is_requested || is_worth_it || trips == 0).then_some(Plan {
+                        start,
+                        trips,
+                        exit,
+                        is_exact,
+                    });
+                }
+            }
+        }
+        iteration.advance();
+    }
+    None
+}
+
+/// The exits directly in a loop's body and the number of its breaks, if its one `Continue` is last.
+fn exits(code: &Code, flow: &Flow, start: InstId) -> Option<(Vec<Exit>, usize)> {
+    let (1, breaks) = code.structure.jumps(start) else { return None };
+    let mut exits = Vec::new();
+    let mut at = start.next();
+    loop {
+        match code.function[at].op {
+            Op::Continue => return Some((exits, breaks as usize)),
+            Op::EndLoop => return None,
+            Op::If => {
+                let reaching = flow.exits(at) & Exits::BOTH_REACH_END;
+                if reaching.bits().count_ones() == 1 {
+                    exits.push(Exit { branch: at, leaves_on: reaching == Exits::ELSE_REACHES_END });
+                }
+                at = code.structure.arms(at).1;
+            }
+            _ => {}
+        }
+        at = at.next();
+    }
+}
+
+fn is_cheap(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId, trips: u32) -> bool {
+    let function = &code.function;
+    let counts = |index| iteration.get(index).is_some() && function.constant(index).is_none();
+    let mut total = 0;
+    for id in (start.0..code.structure.partner(start).0).map(InstId).filter(|&id| code.live.is_live(id)) {
+        let inst = &function[id];
+        let must_unroll = match inst.op {
+            Op::Load(variable) | Op::Store(variable, _) => {
+                let is_uniform = function.variables[variable.index()].storage == Storage::Uniform;
+                counts(inst.args[0]) && (!is_uniform || profile.unrolls_uniform_indexing)
+            }
+            Op::Read(_) | Op::Write(_) => counts(inst.args[1]) && profile.unrolls_uniform_indexing,
+            Op::Resource(resource) => {
+                let is_texture = matches!(function.resources[resource.index()].kind, ResourceKind::Texture { .. });
+                counts(inst.args[0]) && is_texture && profile.unrolls_texture_indexing
+            }
+            _ => false,
+        };
+        if must_unroll {
+            return true;
+        }
+        let folds = |value| iteration.get(value).is_some();
+        let is_free = folds(function.value(id)) || (inst.op == Op::Alu(Alu::Select) && folds(inst.args[0]));
+        total += if is_free { 0 } else { cost(profile, inst) };
+    }
+    total * trips <= MOST_COST
+}
+
+fn cost(profile: &Profile, inst: &Inst) -> u32 {
+    match inst.op {
+        Op::Alu(op) if inst.ty.bits == 64 && (profile.lacks)(op, 64) => {
+            if matches!(op, Alu::IDiv | Alu::UDiv | Alu::IMod | Alu::UMod | Alu::IRem) { 100 } else { 5 }
+        }
+        Op::Const(_) | Op::Undef | Op::Vec | Op::Phi | Op::Resource(_) => 0,
+        op => u32::from(!op.is_control()),
+    }
+}
+
+fn apply(rw: &mut Rewriter<'_>, Plan { start, trips, exit, is_exact }: Plan) {
+    let end = rw.structure.partner(start);
+    let last_of =
+        |rw: &Rewriter<'_>, op, before: InstId| (0..before.0).rev().map(InstId).find(|&id| rw.old[id].op == op);
+    let (middle, join) = rw.structure.arms(exit.branch);
+    let (first_arm, second_arm) = ((exit.branch.next(), middle), (middle.next(), join));
+    let (leaving, staying) = if exit.leaves_on { (first_arm, second_arm) } else { (second_arm, first_arm) };
+    let repeat = last_of(rw, Op::Continue, end).unwrap_or(end);
+    rw.enter(start);
+    let mut carried = rw.edge_values(start, 0);
+    if !is_exact {
+        rw.begin_loop(&[]);
+    }
+    for _ in 0..trips {
+        rw.arrive(start, &carried);
+        rw.copy_range(start.next(), exit.branch);
+        if is_exact {
+            rw.copy_range(staying.0, staying.1);
+        }
+        rw.copy_range(if is_exact { join.next() } else { exit.branch }, repeat);
+        carried = rw.outgoing(repeat);
+    }
+    rw.arrive(start, &carried);
+    rw.copy_range(start.next(), exit.branch);
+    if is_exact {
+        let leave = last_of(rw, Op::Break, leaving.1).unwrap_or(leaving.1);
+        rw.copy_range(leaving.0, leave);
+        let results = rw.outgoing(leave);
+        rw.arrive(end, &results);
+    } else {
+        rw.copy_range(leaving.0, leaving.1);
+        rw.copy_range(end, end.next());
+    }
+}

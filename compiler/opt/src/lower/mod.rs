@@ -1,0 +1,41 @@
+//! Builds what a target lacks from what it has.
+
+mod bits;
+mod division;
+mod float;
+mod int64;
+pub(crate) mod pass;
+mod widen;
+
+use spillscope_ir::{Alu, Builder, Domain, Shape, Type, Value};
+
+use crate::algebra::{Algebra, scalarise};
+
+pub(crate) fn operation(b: &mut Builder, algebra: &Algebra, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
+    let first = b.bits(args[usize::from(op == Alu::Select)]);
+    let bits = if op.shape() == Shape::Doubled { first } else { first.max(ty.bits) };
+    let is_float = op.reads() == Domain::Float && op.gives() == Domain::Float;
+    if !(is_float || algebra.lowers_integers) || !(algebra.profile.lacks)(op, bits) {
+        return None;
+    }
+    match bits {
+        _ if op.shape() == Shape::Reduced => Some(scalarise(b, op, ty, args)),
+        _ if is_float => float::lower(b, op, args).or_else(|| widen::float(b, op, args)),
+        64 if ty.lanes > 1 => Some(scalarise(b, op, ty, args)),
+        64 => int64::lower(b, op, ty, args),
+        8 | 16 => widen::integer(b, op, ty, args),
+        _ => division::lower(b, &algebra.profile, op, args).or_else(|| bits::lower(b, op, args)),
+    }
+}
+
+/// Applies an operation to a value and a constant of the width that it takes second.
+fn with(b: &mut Builder, op: Alu, value: Value, constant: i64) -> Value {
+    let constant = b.int(op.fixed_bits(1).unwrap_or(b.bits(value)), constant as u64);
+    b.alu(op, &[value, constant])
+}
+
+/// `-value` where the condition holds.
+fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {
+    let negated = b.ineg(value);
+    b.select(condition, negated, value)
+}

@@ -1,0 +1,89 @@
+//! Moves cheap instructions down to their first use, so that their results are live for less long.
+//!
+//! An instruction goes into the innermost arm that holds all its uses, but never into a loop. Its users are placed
+//! first, so a chain of them moves together.
+
+use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape};
+
+use crate::Sink;
+use crate::code::Code;
+
+const TOP: u32 = u32::MAX;
+
+pub(crate) fn sink(code: Code, what: Sink) -> Function {
+    if what.is_empty() {
+        return code.compact();
+    }
+    let function = &code.function;
+    let regions = Regions::of(&code);
+    // The first and the last place where each result is needed, then the instruction that it goes before.
+    let mut needed = vec![(u32::MAX, 0); function.insts.len()];
+    let need = |needed: &mut [(u32, u32)], id: InstId, at: u32| {
+        let (first, last) = needed[id.index()];
+        needed[id.index()] = (first.min(at), last.max(at));
+    };
+    let mut placed: Vec<(u32, InstId)> = Vec::with_capacity(function.insts.len());
+    for (id, inst) in code.insts().rev() {
+        let edge = match inst.op {
+            Op::Loop => Some((id, 0)),
+            Op::Else | Op::EndIf | Op::Break | Op::Continue => Some(code.structure.destination(function, id)),
+            _ => None,
+        };
+        if let Some((marker, edge)) = edge {
+            let phis = function.phis_after(marker).filter(|&phi| code.live.is_live(phi));
+            phis.for_each(|phi| need(&mut needed, function[phi].args[edge].inst(), id.0));
+        }
+        let at = if moves(function, inst, what) { regions.place(&code, id, needed[id.index()]) } else { id.0 };
+        inst.args.iter().filter(|_| inst.op != Op::Phi).for_each(|arg| need(&mut needed, arg.inst(), at));
+        placed.push((at, id));
+    }
+    placed.reverse();
+    placed.sort_by_key(|&(at, _)| at);
+    let order = placed.into_iter().map(|(_, id)| id).collect();
+    code.reordered(order)
+}
+
+fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {
+    let is_variable = |arg: &&spillscope_ir::Value| !matches!(function.def(**arg).op, Op::Const(_));
+    what.contains(match inst.op {
+        Op::Load(_) | Op::Read(_) | Op::Resource(_) if function.is_pure(inst.op) => Sink::LOADS,
+        Op::Vec | Op::Alu(Alu::B2I) => Sink::VECTORS,
+        Op::Alu(op) if op.shape() == Shape::Bool => Sink::COMPARISONS,
+        Op::Alu(_) if inst.args.iter().filter(is_variable).count() <= 1 => Sink::ARITHMETIC,
+        _ => return false,
+    })
+}
+
+/// For each instruction, the `If`, `Else` or `Loop` that opens the arm or body which the place just before it is in.
+struct Regions(Vec<u32>);
+
+impl Regions {
+    fn of(code: &Code) -> Self {
+        let mut openers = vec![TOP; code.function.insts.len()];
+        let mut open = TOP;
+        for (id, inst) in code.insts() {
+            openers[id.index()] = open;
+            open = match inst.op {
+                Op::If | Op::Else | Op::Loop => id.0,
+                Op::EndIf | Op::EndLoop => openers[code.structure.partner(id).index()],
+                _ => open,
+            };
+        }
+        Self(openers)
+    }
+
+    fn place(&self, code: &Code, id: InstId, (first, last): (u32, u32)) -> u32 {
+        if first == u32::MAX {
+            return id.0;
+        }
+        let (mut at, mut best) = (first, first);
+        while let Some(opener) = Some(self.0[at as usize]).filter(|&opener| opener != TOP && opener > id.0) {
+            let (op, end) = (code.function[InstId(opener)].op, code.structure.partner(InstId(opener)));
+            at = if op == Op::Else { code.structure.partner(end).0 } else { opener };
+            if op == Op::Loop || end.0 < last {
+                best = at;
+            }
+        }
+        best.max(id.0)
+    }
+}
