@@ -1,0 +1,7 @@
+//! Shows that compiled shaders compute the right thing, by running them.
+
+pub mod piglit;
+pub mod random;
+mod subject;
+
+pub use subject::{Problem, Subject, Unit};

@@ -1,0 +1,113 @@
+//! The harness's command line.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+use rayon::prelude::*;
+use spillscope_harness::random::RandomShader;
+use spillscope_harness::{Problem, Subject, piglit};
+
+/// Runs shaders on the interpreter and the simulators. A target is a GPU, `ir`, or `lowered` for the IR before any pass.
+#[derive(Parser)]
+enum Command {
+    /// Compares random shaders' results on each target with those of their lowered IR.
+    Random(Random),
+    /// Runs piglit's `.shader_test` files.
+    Piglit(Piglit),
+}
+
+#[derive(Args)]
+struct Random {
+    #[arg(long = "target", required = true)]
+    targets: Vec<Subject>,
+    /// The first seed.
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    #[arg(long, default_value_t = 10_000)]
+    count: u64,
+    /// Shrinks each shader that fails, and writes it to this folder.
+    #[arg(long, value_name = "FOLDER")]
+    shrink: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct Piglit {
+    #[arg(long)]
+    target: Subject,
+    /// Runs one test in so many, in the order of their paths.
+    #[arg(long, default_value_t = 1)]
+    every: usize,
+    /// The most pixels that a probe reads along each side of its rectangle.
+    #[arg(long, default_value_t = 12)]
+    grid: u32,
+    /// Succeeds if this many pass and none gives a wrong value. Without it, all that are not skipped must pass.
+    #[arg(long)]
+    at_least: Option<usize>,
+    /// Files, or folders to search.
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    spillscope_queries::quiet_panics();
+    rayon::ThreadPoolBuilder::new()
+        .stack_size(spillscope_queries::STACK_BYTES)
+        .build_global()
+        .map_err(std::io::Error::other)?;
+    let has_passed = match Command::parse() {
+        Command::Random(options) => random(&options)?,
+        Command::Piglit(options) => piglit(&options)?,
+    };
+    Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn random(options: &Random) -> std::io::Result<bool> {
+    let subjects: Vec<Subject> =
+        options.targets.iter().flat_map(|&subject| [Some(subject), subject.cramped()]).flatten().collect();
+    let check = |seed| {
+        let shader = RandomShader::new(seed);
+        let Err((subject, problem)) = shader.check(&subjects) else { return Ok(0) };
+        println!("seed {seed} on {subject}: {problem}");
+        if let Some(folder) = &options.shrink {
+            let text = shader.shrink(subject, &problem).text();
+            std::fs::create_dir_all(folder)?;
+            std::fs::write(
+                folder.join(format!("{seed}.{}", &format!("{:?}", shader.stage).to_lowercase()[..4])),
+                text,
+            )?;
+        }
+        Ok(1)
+    };
+    let failed =
+        (options.from..options.from + options.count).into_par_iter().map(check).sum::<std::io::Result<u64>>()?;
+    println!("{} passed, {failed} failed", options.count - failed);
+    Ok(failed == 0)
+}
+
+fn piglit(options: &Piglit) -> std::io::Result<bool> {
+    let walk = options.paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name());
+    let mut paths = walk.map(|entry| Ok(entry?.into_path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "shader_test"));
+    let run = |path: &PathBuf| {
+        let problem = piglit::run(&String::from_utf8_lossy(&std::fs::read(path)?), options.target, options.grid).err();
+        if let Some(problem @ (Problem::Failed(_) | Problem::Wrong(_) | Problem::Unsupported(_))) = &problem {
+            println!("{}: {problem}", path.display());
+        }
+        Ok(problem)
+    };
+    let problems = paths.par_iter().step_by(options.every).map(run).collect::<std::io::Result<Vec<_>>>()?;
+
+    let mut reasons: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    for (kind, why) in problems.iter().flatten().map(Problem::parts) {
+        *reasons.entry((kind, if matches!(kind, "failed" | "wrong") { "see above" } else { why })).or_default() += 1;
+    }
+    reasons.iter().for_each(|((kind, why), count)| println!("{count:6} {kind}: {why}"));
+    let total =
+        |wanted: &str| reasons.iter().filter(|((kind, _), _)| *kind == wanted).map(|(_, count)| count).sum::<usize>();
+    let (passed, skipped) = (problems.iter().filter(|problem| problem.is_none()).count(), total("skipped"));
+    let failed = problems.len() - passed - skipped;
+    println!("{passed} passed, {failed} failed, {skipped} skipped");
+    Ok(options.at_least.map_or(failed == 0, |least| passed >= least && total("wrong") == 0))
+}

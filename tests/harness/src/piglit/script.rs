@@ -1,0 +1,118 @@
+//! The sections of a `.shader_test` file.
+
+use spillscope_glsl_syntax::Stage;
+
+use super::{numbers, skip};
+use crate::{Problem, Unit};
+
+const PASSTHROUGH: &str = "#if __VERSION__ >= 130\nin\n#else\nattribute\n#endif\n\
+    vec4 piglit_vertex;\nvoid main() { gl_Position = piglit_vertex; }\n";
+
+/// What OpenGL does for a stage that has no shader, while no fixed-function state is set.
+const PLAIN_VERTEX: &str = "#version 110\nvoid main() { gl_Position = gl_ModelViewProjectionMatrix * gl_Vertex;\n\
+    gl_FrontColor = gl_Color; gl_TexCoord[0] = gl_MultiTexCoord0; }\n";
+const PLAIN_FRAGMENT: &str = "#version 110\nvoid main() { gl_FragColor = gl_Color; }\n";
+
+/// State that only the fixed-function pipeline has, as it appears in commands and shaders.
+const FIXED_FUNCTION: [&str; 9] = [
+    "shade model",
+    "TWO_SIDE",
+    "clip plane",
+    "gl_ClipVertex",
+    "gl_LightSource",
+    "gl_Fog.",
+    "gl_NormalMatrix",
+    "GL_DEPTH_TEST",
+    "gl_FrontMaterial",
+];
+
+#[derive(Debug, Default)]
+pub struct Script<'a> {
+    version: String,
+    pub size: [u32; 2],
+    shaders: Vec<(Stage, String)>,
+    /// The heading, then a row for each vertex.
+    pub vertex_data: Vec<&'a str>,
+    pub commands: Vec<&'a str>,
+}
+
+impl<'a> Script<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Problem> {
+        let mut script = Script { size: [250; 2], ..Script::default() };
+        let mut section = "";
+        for line in text.lines() {
+            let statement = line.split('#').next().unwrap_or_default().trim();
+            if let Some((heading, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+                section = heading;
+                script.begin(heading)?;
+            } else if let (true, Some((_, source))) = (section.ends_with("shader"), script.shaders.last_mut()) {
+                source.extend([line, "\n"]);
+            } else if !statement.is_empty() {
+                match section {
+                    "require" => script.require(statement),
+                    "vertex data" => script.vertex_data.push(statement),
+                    "test" => script.commands.push(statement),
+                    _ => {}
+                }
+            }
+        }
+        if script.commands.iter().any(|command| command.starts_with("link error")) {
+            return skip("it expects the linker to fail");
+        }
+        let mentions = |word: &&str| {
+            script
+                .commands
+                .iter()
+                .copied()
+                .chain(script.shaders.iter().map(|(_, source)| source.as_str()))
+                .any(|text| text.contains(*word))
+        };
+        if FIXED_FUNCTION.iter().any(mentions) { skip("fixed-function state") } else { Ok(script) }
+    }
+
+    fn begin(&mut self, heading: &str) -> Result<(), Problem> {
+        let (stage, source) = match heading {
+            "require" | "vertex data" | "test" => return Ok(()),
+            "vertex shader" => (Stage::Vertex, ""),
+            "vertex shader passthrough" => (Stage::Vertex, PASSTHROUGH),
+            "fragment shader" => (Stage::Fragment, ""),
+            "compute shader" => (Stage::Compute, ""),
+            _ if heading.starts_with("geometry") || heading.starts_with("tessellation") => {
+                return skip("geometry or tessellation");
+            }
+            _ => return skip(format!("the section [{heading}]")),
+        };
+        if self.shaders.iter().any(|(known, _)| *known == stage) {
+            return skip("several shaders are linked into one stage");
+        }
+        self.shaders.push((stage, source.into()));
+        Ok(())
+    }
+
+    fn require(&mut self, line: &str) {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["GLSL", "ES", ">=", "1.00"] => self.version = "100".into(),
+            ["GLSL", "ES", ">=", version] => self.version = format!("{} es", version.replace('.', "")),
+            ["GLSL", ">=", version] => self.version = version.replace('.', ""),
+            ["SIZE", ref size @ ..] => self.size = numbers(size).try_into().unwrap_or(self.size),
+            _ => {}
+        }
+    }
+
+    pub fn compile(&self) -> Result<Vec<(Stage, Unit)>, Problem> {
+        let mut shaders = self.shaders.clone();
+        if self.commands.iter().any(|command| command.starts_with("draw")) {
+            for (stage, plain) in [(Stage::Vertex, PLAIN_VERTEX), (Stage::Fragment, PLAIN_FRAGMENT)] {
+                if shaders.iter().all(|(known, _)| *known != stage) {
+                    shaders.push((stage, plain.into()));
+                }
+            }
+        }
+        let compile = |(stage, source): (Stage, String)| {
+            let version =
+                if source.contains("#version") { String::new() } else { format!("#version {}\n", self.version) };
+            Ok((stage, Unit::compile(&(version + &source), stage)?))
+        };
+        shaders.into_iter().map(compile).collect()
+    }
+}
