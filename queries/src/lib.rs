@@ -34,6 +34,6 @@ pub use project::{PROJECT_FILE, Thresholds, project_schema};
 pub use settings::{Budget, Define, Limit, Preset, Recipe, Settings, Variant, parse_define, parse_stage};
 pub use source::{Location, Source};
 pub use spillscope_ir::Stage;
-pub use spillscope_source::{FileId, Span};
+pub use spillscope_source::{FileId, Span, navigation};
 pub use targets::Gpu;
 pub use workspace::{Intermediate, Snapshot, Variants, Workspace};

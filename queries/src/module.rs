@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spillscope_ir::{Entry, Holder, Name, Site, Stage};
+use spillscope_source::navigation::Navigation;
 use spillscope_source::{Diagnostic, FileId, Severity, Span};
 
 use crate::source::{Location, Source};
@@ -76,6 +77,10 @@ pub trait Language: Send + Sync {
 
     /// The name in the directive that brought in `file`.
     fn included_at(&self, _file: FileId) -> Option<Span> {
+        None
+    }
+
+    fn navigation(&self) -> Option<&dyn Navigation> {
         None
     }
 

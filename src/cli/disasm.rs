@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use serde::Serialize;
 use spillscope_queries::Gpu;
+use spillscope_queries::answers::sheet::{bare_lines, margin_width};
 use spillscope_queries::answers::{Word, WordView};
 
-use super::asm::{BYTES_SHOWN, beside_bytes, field_lines};
-use super::output::{self, BAD, paint};
 use super::stats::Format;
-use super::{Outcome, Status, options};
+use super::{Outcome, Status, asm, options, output};
 
 #[derive(Args)]
 pub struct Disasm {
@@ -57,15 +56,6 @@ fn json(gpu: Gpu, code: &[u8], words: &[Word]) -> String {
 }
 
 fn text(code: &[u8], words: &[Word], fields: bool) -> String {
-    let width = 2 * words.iter().map(|word| BYTES_SHOWN.min(word.length as usize)).max().unwrap_or(0);
-    let of_word = |word: &Word| {
-        let mut lines: Vec<_> = field_lines(&word.fields).filter(|_| fields).collect();
-        for operation in &word.operations {
-            lines.push(operation.text.clone());
-            lines.extend(field_lines(&operation.fields).filter(|_| fields));
-        }
-        lines.extend(word.problem.iter().map(|problem| paint(BAD, format!("; invalid: {problem}"))));
-        beside_bytes(word.offset, WordView::bytes_of(word, code), width, &lines)
-    };
-    words.iter().map(of_word).collect()
+    let width = margin_width(words.iter().map(|word| word.length as usize));
+    words.iter().map(|word| asm::painted(&bare_lines(word, WordView::bytes_of(word, code), width, fields))).collect()
 }

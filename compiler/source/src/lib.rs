@@ -1,5 +1,7 @@
 //! Spans and diagnostics: how every front end points at the user's text.
 
+pub mod navigation;
+
 /// One of the files that a unit reads, numbered in the order they were opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);

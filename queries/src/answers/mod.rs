@@ -6,6 +6,7 @@ mod lines;
 mod listing;
 mod message;
 mod record;
+pub mod sheet;
 pub mod text;
 mod tiling;
 mod values;
