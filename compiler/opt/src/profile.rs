@@ -7,7 +7,7 @@ use spillscope_ir::{Alu, Builder, Function, Inst, Op, Type, Value};
 pub struct Profile {
     pub scalarise: Scalarise,
     /// Whether an operation must be built from others. It is asked with the widest of the operands and the result,
-    /// except that a widening multiply is asked with its operands' width. So `(op, 64)` is the set of 64-bit
+    /// but for widening multiplies and bit searches, with the operand's. So `(op, 64)` is the set of 64-bit
     /// operations that become 32-bit pairs, and `(op, 8)` the set that is done in 16 bits.
     pub lacks: fn(Alu, u8) -> bool,
     /// Whether 64-bit phis, arrays, memory accesses and subgroup operations become 32-bit ones too.

@@ -65,8 +65,13 @@ impl Builder {
 
     /// Ends the second arm with the values that it gives, and returns those of whichever arm ran.
     pub fn end_if(&mut self, else_values: &[Value]) -> Values {
-        let Some(Frame { kind: FrameKind::If { known, then_values, then_reaches_end }, outer_region, origin, .. }) =
-            self.frames.pop()
+        let Some(Frame {
+            kind: FrameKind::If { known, then_values, then_reaches_end },
+            start,
+            outer_region,
+            origin,
+            ..
+        }) = self.frames.pop()
         else {
             panic!("`end_if` outside a branch");
         };
@@ -81,12 +86,24 @@ impl Builder {
             (true, true) => {
                 let join = |(&a, &b)| {
                     let args: Values = [a, b].into_iter().map(|value| self.resolve(value)).collect();
-                    if args[0] == args[1] { args[0] } else { self.phi(args) }
+                    self.without_phi(start, args[0], args[1]).unwrap_or_else(|| self.phi(args))
                 };
                 then_values.iter().zip(else_values).map(join).collect()
             }
             (true, false) => then_values,
             (false, _) => else_values.into(),
+        }
+    }
+
+    /// A value from before the branch at `start` that is as good as a phi of these.
+    fn without_phi(&self, start: InstId, first: Value, second: Value) -> Option<Value> {
+        let is_earlier = |value: Value| value.inst() < start || matches!(self.def(value).op, Op::Const(_));
+        match (self.def(first).op, self.def(second).op) {
+            _ if first == second => Some(first),
+            (_, Op::Undef) if is_earlier(first) => Some(first),
+            (Op::Undef, _) if is_earlier(second) => Some(second),
+            (Op::Const(1), Op::Const(0)) if self.type_of(first) == Type::BOOL => Some(self[start].args[0]),
+            _ => None,
         }
     }
 

@@ -13,7 +13,7 @@ use crate::algebra::{Algebra, scalarise};
 
 pub(crate) fn operation(b: &mut Builder, algebra: &Algebra, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
     let first = b.bits(args[usize::from(op == Alu::Select)]);
-    let bits = if op.shape() == Shape::Doubled { first } else { first.max(ty.bits) };
+    let bits = if matches!(op.shape(), Shape::Doubled | Shape::Word) { first } else { first.max(ty.bits) };
     let is_float = op.reads() == Domain::Float && op.gives() == Domain::Float;
     if !(is_float || algebra.lowers_integers) || !(algebra.profile.lacks)(op, bits) {
         return None;
