@@ -78,6 +78,9 @@ operations! {
     FPow "fpow" 2 Same Float -> Float;
     FSin "fsin" 1 Same Float -> Float;
     FCos "fcos" 1 Same Float -> Float;
+    /// Of pi times the operand, like the next. Only targets make them.
+    FSinPi "fsin_pi" 1 Same Float -> Float;
+    FCosPi "fcos_pi" 1 Same Float -> Float;
     FDot "fdot" 2 Reduced Float -> Float;
 
     FEq "feq" 2 Bool Float -> Bits;

@@ -115,6 +115,8 @@ fn on_floats(op: Alu, from: u8, to: u8, operands: [u64; 4]) -> u64 {
         Alu::FPow => a.powf(b),
         Alu::FSin => a.sin(),
         Alu::FCos => a.cos(),
+        Alu::FSinPi => (a * std::f64::consts::PI).sin(),
+        Alu::FCosPi => (a * std::f64::consts::PI).cos(),
         Alu::F2F => a,
         _ => unreachable!("{op:?} reads no floats"),
     };
