@@ -11,6 +11,7 @@ use crate::control::flatten::{Limits, flatten};
 use crate::control::{straighten::straighten, unroll::unroll};
 use crate::promote::{Scope, indexed_variables, promote};
 use crate::{Half, Hooks, Profile, Scalarise, TooLarge, fuse::fuse, lower, narrow::narrow, preamble, sink::sink};
+use crate::{memory::merge_accesses, reassociate::reassociate, vectorise::vectorise};
 
 /// Loops nested more deeply than this stay loops.
 const MOST_UNROLLING_ROUNDS: u32 = 6;
@@ -69,8 +70,15 @@ pub fn specialise(
         }
     }
     code = promote_arrays(place_arrays(promote_arrays(code, early), early)?, early);
-    code = between(lower::pass::lower(between(code)?, late, hooks))?;
+    code = merge_accesses(between(code)?, profile.merges_accesses);
+    code = between(lower::pass::lower(code, late, hooks))?;
     code = flatten(code, limits, late.rules());
+    if profile.reassociates {
+        code = reassociate(code, late);
+    }
+    if !late.scalar {
+        code = vectorise(code);
+    }
 
     let (mut code, mut preamble) = if shader.is_entry_point { preamble::split(code, hooks) } else { (code, None) };
     let finish = |code: Code| sink(if profile.fuses_multiply_add { fuse(code, stage) } else { code }, profile.sink);

@@ -6,13 +6,15 @@ use spillscope_ir::{Access, Alu, InstId, Op, Subgroup, Type, Value, Values};
 use super::with;
 use crate::algebra::Algebra;
 use crate::code::Code;
+use crate::combine::Combiner;
 use crate::{Hooks, Rewriter};
 
 pub(crate) fn lower(code: Code, algebra: Algebra, hooks: &mut dyn Hooks) -> Code {
+    let combiner = Combiner::new(&code);
     code.rewrite(algebra.rules(), |rw| {
         rw.phis.scalar = algebra.scalar;
         rw.phis.split_64_bits = algebra.profile.splits_64_bit_values;
-        rw.copy_all(&mut |rw, id| replace(rw, &algebra, hooks, id));
+        rw.copy_all(&mut |rw, id| combiner.replace(rw, id).or_else(|| replace(rw, &algebra, hooks, id)));
     })
 }
 

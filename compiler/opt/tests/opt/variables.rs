@@ -108,16 +108,16 @@ fn a_small_indexed_array_becomes_selects() {
         Profile { arrays: Arrays::Selected { most_bytes: 12 }, ..Profile::BASE },
         &array_of("%x"),
         expect![[r#"
-        fn f {
-          %0: b32 = param 0
-          %1: b32 = param 1
-          %2: b1 = ilt %0, 2
-          %3: b32 = select %2, 2.5, %1
-          %4: b1 = ilt %0, 1
-          %5: b32 = select %4, 1.5, %3
-          return %5
-        }
-    "#]],
+            fn f {
+              %0: b32 = param 0
+              %1: b32 = param 1
+              %2: b32x2 = vec 2, 1
+              %3: b1x2 = ilt %0.xx, %2
+              %4: b32 = select %3.x, 2.5, %1
+              %5: b32 = select %3.y, 1.5, %4
+              return %5
+            }
+        "#]],
     );
 }
 

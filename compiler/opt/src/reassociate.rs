@@ -1,0 +1,141 @@
+//! Regroups chains of one associative operation, so that constants meet, then uniform operands, then the rest.
+//!
+//! The uniform part of a chain can then go to the preamble. A pair of operands that several chains have in common is
+//! taken first in each, so that value numbering computes it once.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Value};
+
+use crate::Uniformity;
+use crate::algebra::{Algebra, Patterns};
+use crate::code::Code;
+
+const LONGEST: usize = 16;
+/// Pairs are counted only in chains up to this long.
+const LONGEST_SEARCHED: usize = 8;
+
+type Leaves = SmallVec<[Value; LONGEST_SEARCHED]>;
+
+struct Chain {
+    root: InstId,
+    op: Alu,
+    leaves: Leaves,
+    inner: SmallVec<[InstId; LONGEST_SEARCHED]>,
+}
+
+type PairCounts = FxHashMap<(Alu, Value, Value), u32>;
+
+pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
+    let mut chains = find_chains(&code);
+    if chains.iter().all(|chain| chain.leaves.len() < 3) {
+        return code;
+    }
+    let mut counts = PairCounts::default();
+    for chain in chains.iter().filter(|chain| chain.leaves.len() <= LONGEST_SEARCHED) {
+        let mut seen: SmallVec<[_; 28]> = pairs(&chain.leaves).map(|pair| key(chain, pair)).collect();
+        seen.sort_unstable_by_key(|key| (key.1, key.2));
+        seen.dedup();
+        seen.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+    }
+    let uniformity = Uniformity::of(&code.function, &code.structure);
+    let rank = |leaf: Value| {
+        if code.function.is_constant(leaf) { 0 } else { 2 - u8::from(uniformity.is_uniform(leaf.inst())) }
+    };
+    chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank));
+    let mut is_inner = vec![false; code.function.insts.len()];
+    chains.iter().flat_map(|chain| &chain.inner).for_each(|id| is_inner[id.index()] = true);
+    code.rewrite(algebra.rules(), |rw| {
+        for id in rw.old.ids() {
+            if is_inner[id.index()] || !rw.begins(id) {
+                continue;
+            }
+            let Some(chain) = chains.pop_if(|chain| chain.root == id) else {
+                rw.copy(id);
+                continue;
+            };
+            for inner in &chain.inner {
+                let (site, origin) = (rw.origin, rw.old[*inner].origin);
+                rw.origin = rw.origins_mut().merged(site, origin);
+            }
+            let leaves: Leaves = chain.leaves.iter().map(|&leaf| rw.get(leaf)).collect();
+            let mut terms = Leaves::new();
+            // A repeated operand pairs with itself, which makes a doubling or a square.
+            for run in leaves.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(2)) {
+                terms.push(if run.len() == 2 { rw.alu(chain.op, run) } else { run[0] });
+            }
+            let result = terms[1..].iter().fold(terms[0], |so_far, &term| rw.alu(chain.op, &[so_far, term]));
+            rw.set_live(id, result);
+        }
+    })
+}
+
+fn associative(inst: &Inst) -> Option<Alu> {
+    use Alu::*;
+    match inst.op {
+        _ if inst.ty.lanes != 1 || inst.flags.contains(Flags::PRECISE) => None,
+        Op::Alu(op @ (FAdd | FMul | FMin | FMax | IAdd | IMul | And | Or | Xor | IMin | IMax | UMin | UMax)) => {
+            Some(op)
+        }
+        _ => None,
+    }
+}
+
+/// With the last root first.
+fn find_chains(code: &Code) -> Vec<Chain> {
+    let uses = code.use_counts();
+    let mut is_inner = vec![false; uses.len()];
+    let mut chains = Vec::new();
+    for (root, inst) in code.insts().rev() {
+        let Some(op) = associative(inst).filter(|_| !is_inner[root.index()]) else { continue };
+        let mut chain = Chain { root, op, leaves: Leaves::from_slice(&inst.args), inner: SmallVec::new() };
+        let mut next = 0;
+        while next < chain.leaves.len() && chain.leaves.len() < LONGEST {
+            let id = chain.leaves[next].inst();
+            let def = &code.function[id];
+            if uses[id.index()] == 1 && associative(def) == Some(op) {
+                chain.leaves[next] = def.args[0];
+                chain.leaves.push(def.args[1]);
+                chain.inner.push(id);
+                is_inner[id.index()] = true;
+            } else {
+                next += 1;
+            }
+        }
+        chains.push(chain);
+    }
+    chains
+}
+
+fn pairs(leaves: &[Value]) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let count = leaves.len();
+    (0..count).flat_map(move |first| (first + 1..count).map(move |second| (first, second)))
+}
+
+fn key(chain: &Chain, (first, second): (usize, usize)) -> (Alu, Value, Value) {
+    let (first, second) = (chain.leaves[first], chain.leaves[second]);
+    (chain.op, first.min(second), first.max(second))
+}
+
+/// Puts the leaves in their new order, or says that the chain is best left alone.
+fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8) -> bool {
+    let length = chain.leaves.len();
+    let ranks = || chain.leaves.iter().map(|&leaf| rank(leaf));
+    let count_of = |wanted: Option<u8>| ranks().filter(|&rank| Some(rank) == wanted).count();
+    let (lowest, highest) = (count_of(ranks().min()), count_of(ranks().max()));
+    let seeks_pairs = length <= LONGEST_SEARCHED && lowest != length - 1;
+    if !seeks_pairs && (lowest == length || highest == length - 1) {
+        return false;
+    }
+    let merit = |&pair: &(usize, usize)| {
+        let key = key(chain, pair);
+        (counts.get(&key).copied().unwrap_or(0), std::cmp::Reverse((rank(key.1).max(rank(key.2)), key.1, key.2)))
+    };
+    let best = pairs(&chain.leaves).filter(|_| seeks_pairs).max_by_key(merit).filter(|pair| merit(pair).0 > 1);
+    if let Some((first, second)) = best {
+        chain.leaves.swap(0, first);
+        chain.leaves.swap(1, second);
+    }
+    chain.leaves[if best.is_some() { 2 } else { 0 }..].sort_unstable_by_key(|&leaf| (rank(leaf), leaf));
+    true
+}

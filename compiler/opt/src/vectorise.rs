@@ -1,0 +1,100 @@
+//! Merges like operations on lanes of the same vectors into one, for a machine whose lanes are free.
+//!
+//! Operations join a group when their operands are constants, or come from the same instructions or groups. The group
+//! is computed where its first member was, so merging one set of operations lets their users merge in the same walk.
+
+use rustc_hash::FxHashMap;
+use spillscope_ir::{Alu, Flags, InstId, Op, Shape, Value, Values};
+
+use crate::Rewriter;
+use crate::algebra::Patterns;
+use crate::code::Code;
+
+const LANES: u32 = 4;
+const CONSTANT: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    op: Alu,
+    bits: u8,
+    flags: Flags,
+    sources: [u32; 4],
+}
+
+struct Group {
+    first: InstId,
+    last: InstId,
+    lanes: u32,
+    /// The end of the arm or body that the first member is in.
+    scope_end: InstId,
+}
+
+pub(crate) fn vectorise(code: Code) -> Code {
+    let function = &code.function;
+    let mut leaders: Vec<InstId> = function.ids().collect();
+    let mut next_members = vec![None; leaders.len()];
+    let mut groups: FxHashMap<Key, Group> = FxHashMap::default();
+    let mut scope_ends = vec![InstId(u32::MAX)];
+    for (id, inst) in code.insts() {
+        if matches!(inst.op, Op::Else | Op::EndIf | Op::EndLoop) {
+            scope_ends.pop();
+        }
+        if matches!(inst.op, Op::If | Op::Else | Op::Loop) {
+            scope_ends.push(code.structure.partner(id));
+        }
+        let Op::Alu(op) = inst.op else { continue };
+        let lanes = code.live.lanes(id).count_ones();
+        if op.shape() == Shape::Reduced || lanes == LANES || inst.ty.bits == 64 || function.bits(inst.args[0]) == 64 {
+            continue;
+        }
+        let source = |arg: Value| if function.is_constant(arg) { CONSTANT } else { leaders[arg.inst().index()].0 };
+        let sources = std::array::from_fn(|index| inst.args.get(index).map_or(CONSTANT, |&arg| source(arg)));
+        let fresh = Group { first: id, last: id, lanes, scope_end: scope_ends[scope_ends.len() - 1] };
+        let key = Key { op, bits: inst.ty.bits, flags: inst.flags, sources };
+        match groups.get_mut(&key).filter(|group| id < group.scope_end && group.lanes + lanes <= LANES) {
+            Some(group) => {
+                (leaders[id.index()], next_members[group.last.index()]) = (group.first, Some(id));
+                (group.last, group.lanes) = (id, group.lanes + lanes);
+            }
+            None => drop(groups.insert(key, fresh)),
+        }
+    }
+    if next_members.iter().all(Option::is_none) {
+        return code;
+    }
+    code.rewrite(None, |rw| {
+        for id in rw.old.ids() {
+            if leaders[id.index()] != id || !rw.begins(id) {
+                continue;
+            }
+            match next_members[id.index()] {
+                Some(_) => merge(rw, std::iter::successors(Some(id), |member| next_members[member.index()]), id),
+                None => rw.copy(id),
+            }
+        }
+    })
+}
+
+fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, first: InstId) {
+    let old = rw.old;
+    let mut args = Values::new();
+    for index in 0..old[first].args.len() {
+        let mut parts = Values::new();
+        for member in members.clone() {
+            for lane in rw.live_lanes(member).map(|lane| old[member].args[index].lane(lane)) {
+                // A later member's constant may not have been copied yet.
+                let constant = old.constant(lane).map(|bits| rw.int(old.bits(lane), bits));
+                parts.push(constant.unwrap_or_else(|| rw.get(lane)));
+            }
+        }
+        args.push(rw.vec(&parts));
+    }
+    let merged = rw.emit(old[first].op, old[first].ty, &args);
+    let mut taken = 0;
+    for member in members {
+        let lanes = rw.live_lanes(member).count() as u8;
+        rw.credit(merged, old[member].origin);
+        rw.set_live(member, merged.swizzle(taken..taken + lanes));
+        taken += lanes;
+    }
+}
