@@ -11,6 +11,7 @@ mod combine;
 mod control;
 mod fuse;
 mod inline;
+mod link;
 mod liveness;
 mod lower;
 mod memory;
@@ -28,6 +29,7 @@ mod usage;
 mod vectorise;
 
 pub use bounds::UpperBounds;
+pub use link::link;
 pub use liveness::Liveness;
 pub use profile::{Arrays, Half, Hooks, Profile, Scalarise, Sink};
 pub use rewrite::{Rewriter, rewrite};

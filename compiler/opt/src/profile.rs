@@ -17,6 +17,8 @@ pub struct Profile {
     pub half: Half,
     /// The most operations, in both arms together, of a branch that becomes selects.
     pub flatten_limit: u32,
+    /// A lower limit for a branch that loads a uniform.
+    pub flatten_limit_with_uniforms: u32,
     /// Whether a loop is unrolled whatever its cost when its counter indexes a uniform array or a block.
     pub unrolls_uniform_indexing: bool,
     /// The same for an array of textures.
@@ -39,6 +41,7 @@ impl Profile {
         divides_by_multiplying: false,
         half: Half::empty(),
         flatten_limit: 64,
+        flatten_limit_with_uniforms: u32::MAX,
         unrolls_uniform_indexing: false,
         unrolls_texture_indexing: false,
         arrays: Arrays::Indexed,

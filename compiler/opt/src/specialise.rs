@@ -57,7 +57,7 @@ pub fn specialise(
     let early =
         Algebra { profile: *profile, scalar: profile.scalarise == Scalarise::BeforeUnrolling, lowers_integers: false };
     let late = Algebra { scalar: profile.scalarise != Scalarise::Never, lowers_integers: true, ..early };
-    let limits = Limits { operations: profile.flatten_limit };
+    let limits = Limits { operations: profile.flatten_limit, with_uniforms: profile.flatten_limit_with_uniforms };
 
     let mut code = between(enter(shader, early))?;
     for _ in 0..MOST_UNROLLING_ROUNDS {
@@ -83,6 +83,7 @@ pub fn specialise(
     let (mut code, mut preamble) = if shader.is_entry_point { preamble::split(code, hooks) } else { (code, None) };
     let finish = |code: Code| sink(if profile.fuses_multiply_add { fuse(code, stage) } else { code }, profile.sink);
     if let Some(preamble) = &mut preamble {
+        code = flatten(code, limits, late.rules());
         preamble.origins = mem::take(&mut code.function.origins);
         *preamble = finish(Code::new(mem::take(preamble)));
         code.function.origins = mem::take(&mut preamble.origins);

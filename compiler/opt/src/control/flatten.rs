@@ -16,6 +16,7 @@ use crate::code::Code;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
     pub operations: u32,
+    pub with_uniforms: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +34,7 @@ enum Plan {
 struct Contents {
     cost: u32,
     has_discard: bool,
+    has_uniform: bool,
     must_branch: bool,
 }
 
@@ -62,10 +64,12 @@ fn plan(code: &Code, limits: Limits) -> Vec<Plan> {
                 plans[start.index()] = choose(code, start, flow.exits(start), inner, limits);
                 contents.cost += inner.cost;
                 contents.has_discard |= inner.has_discard;
+                contents.has_uniform |= inner.has_uniform;
                 contents.must_branch |= plans[start.index()] != Plan::Flatten;
                 contents.cost += u32::from(inner.has_discard);
             }
             Op::Discard | Op::Demote => contents.has_discard = true,
+            Op::Load(_) | Op::Read(_) if is_uniform(&code.function, inst) => contents.has_uniform = true,
             _ => match cost(&code.function, inst) {
                 Some(cost) => contents.cost += cost,
                 None => contents.must_branch = true,
@@ -80,6 +84,7 @@ fn choose(code: &Code, start: InstId, exits: Exits, contents: Contents, limits: 
     let limit = match () {
         () if flags.contains(Flags::FLATTEN) => u32::MAX,
         () if flags.contains(Flags::KEEP) || contents.has_discard => 0,
+        () if contents.has_uniform => limits.operations.min(limits.with_uniforms),
         () => limits.operations,
     };
     let (middle, end) = code.structure.arms(start);
@@ -94,6 +99,13 @@ fn choose(code: &Code, start: InstId, exits: Exits, contents: Contents, limits: 
     }
 }
 
+fn is_uniform(function: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::Load(variable) => function.variables[variable.index()].storage == Storage::Uniform,
+        op => matches!(op, Op::Read(access) if access.space == Space::Uniform),
+    }
+}
+
 /// What an instruction adds to a flattened branch, or `None` if it may only run where it was asked to.
 fn cost(function: &Function, inst: &Inst) -> Option<u32> {
     match inst.op {
@@ -103,7 +115,6 @@ fn cost(function: &Function, inst: &Inst) -> Option<u32> {
             Some(0)
         }
         Op::Load(variable) => (function.variables[variable.index()].storage != Storage::Local).then_some(0),
-        Op::Read(access) => (access.space == Space::Uniform).then_some(0),
         _ => None,
     }
 }

@@ -1,7 +1,10 @@
 //! Each pass's test is a function before and after.
 
+mod arithmetic;
 mod control;
 mod lowering;
+mod memory;
+mod uniform;
 mod variables;
 
 use expect_test::Expect;

@@ -1,0 +1,198 @@
+use expect_test::expect;
+use spillscope_ir::Alu;
+use spillscope_opt::{Half, Profile, Scalarise, Sink};
+
+use crate::check;
+
+const SCALAR: Profile = Profile { scalarise: Scalarise::BeforeUnrolling, fuses_multiply_add: true, ..Profile::BASE };
+
+#[test]
+fn a_dot_product_becomes_a_chain_of_fused_operations_without_its_zero_lane() {
+    check(
+        SCALAR,
+        "fn f {
+           %a: b32x4 = param 0
+           %b: b32x4 = param 1
+           %c: b32x4 = vec %b.x, %b.y, %b.z, 0.0
+           %d: b32 = fdot %a, %c
+           %e: b32 = fadd %d, %b.w
+           return %e
+         }",
+        expect![[r#"
+            fn f {
+              %0: b32x4 = param 0
+              %1: b32x4 = param 1
+              %2: b32 = ffma %0.z, %1.z, %1.w
+              %3: b32 = ffma %0.y, %1.y, %2
+              %4: b32 = ffma %0.x, %1.x, %3
+              return %4
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn precise_arithmetic_is_left_as_written() {
+    check(
+        SCALAR,
+        "fn f {
+           %a: b32x2 = param 0
+           %p: b32 = fmul %a.x, %a.y +precise
+           %q: b32 = fadd %p, 1.0 +precise
+           %r: b32 = fadd %q, -1.0 +precise
+           return %r
+         }",
+        expect![[r#"
+            fn f {
+              %0: b32x2 = param 0
+              %1: b32 = fmul %0.x, %0.y +precise
+              %2: b32 = fadd %1, 1.0 +precise
+              %3: b32 = fadd %2, -1.0 +precise
+              return %3
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn clamps_powers_and_reciprocals_take_their_cheap_forms() {
+    check(
+        Profile { lacks: |op, _| matches!(op, Alu::FDiv | Alu::FPow), ..Profile::BASE },
+        "fn f {
+           %x: b32 = param 0
+           %low: b32 = fmax %x, 0.0
+           %clamped: b32 = fmin %low, 1.0
+           %cube: b32 = fpow %clamped, 3.0
+           %root: b32 = fsqrt %x
+           %r: b32 = fdiv %cube, %root
+           return %r
+         }",
+        expect![[r#"
+            fn f {
+              %0: b32 = param 0
+              %1: b32 = fsat %0
+              %2: b32 = fmul %1, %1
+              %3: b32 = fmul %1, %2
+              %4: b32 = frsq %0
+              %5: b32 = fmul %3, %4
+              return %5
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn relaxed_values_convert_only_at_their_edges() {
+    check(
+        Profile { half: Half::FLOATS | Half::VARYINGS | Half::COLOURS, flatten_limit: 0, ..Profile::BASE },
+        "fn main {
+           input @in: float b32 +relaxed
+           uniform @k: float b32 +relaxed
+           output @out: float b32 location=0 +relaxed
+           output @exact: float b32 location=1
+           %x: b32 = load @in, 0 +relaxed
+           %k: b32 = load @k, 0 +relaxed
+           %c: b1 = flt %x, %k +relaxed
+           if %c {
+             %y: b32 = fmul %x, %k +relaxed
+           }
+           %z: b32 = phi %y, 0.25 +relaxed
+           store @out, 0, %z
+           %w: b32 = fadd %z, %k
+           store @exact, 0, %w
+           return
+         }",
+        expect![[r#"
+            fn main {
+              %0: b16 = load @in, 0
+              %1: b32 = load @k, 0
+              %2: b16 = f2f %1 +relaxed
+              %3: b1 = flt %0, %2
+              if %3 {
+                %4: b16 = fmul %0, %2
+              } else {
+              }
+              %5: b16 = phi %4, 0.25:16 +relaxed
+              %6: b32 = f2f %5
+              %7: b32 = fadd %1, %6
+              store @out, 0, %5
+              store @exact, 0, %7
+              return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_vector_machine_merges_lanes_and_drops_dead_ones() {
+    check(
+        Profile::BASE,
+        "fn f {
+           %a: b32x4 = param 0
+           %x: b32 = fmul %a.x, 2.0
+           %y: b32 = fmul %a.z, 3.0
+           %p: b32 = ffloor %x
+           %q: b32 = ffloor %y
+           %wide: b32x4 = fadd %a, %a.wzyx
+           return %p, %q, %wide.yw
+         }",
+        expect![[r#"
+            fn f {
+              %0: b32x4 = param 0
+              %1: b32x2 = vec 2.0, 3.0
+              %2: b32x2 = fmul %0.xz, %1
+              %3: b32x2 = ffloor %2
+              %4: b32x2 = fadd %0.zx, %0.yw
+              return %3.x, %3.y, %4
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_load_sinks_into_the_arm_that_uses_it_but_not_into_a_loop() {
+    check(
+        Profile { sink: Sink::LOADS, flatten_limit: 0, ..Profile::BASE },
+        "fn f {
+           uniform @u: float b32
+           %u: b32 = load @u, 0
+           %c: b1 = param 0
+           if %c {
+             loop {
+               %v: b32 = phi 1.5, %w
+               %w: b32 = fmul %v, %u
+               %stop: b1 = flt %w, 0.5
+               if %stop {
+                 break
+               }
+               continue
+             }
+             %last: b32 = phi %w
+           }
+           %r: b32 = phi %last, 0.0
+           return %r
+         }",
+        expect![[r#"
+            fn f {
+              %0: b1 = param 0
+              if %0 {
+                %1: b32 = load @u, 0
+                loop {
+                  %2: b32 = phi 1.5, %3
+                  %3: b32 = fmul %1, %2
+                  %4: b1 = flt %3, 0.5
+                  if %4 {
+                    break
+                  } else {
+                  }
+                  continue
+                }
+                %5: b32 = phi %3
+              } else {
+              }
+              %6: b32 = phi %5, 0
+              return %6
+            }
+        "#]],
+    );
+}
