@@ -4,17 +4,21 @@ mod asm;
 mod batch;
 mod build;
 mod check;
+mod diff;
 mod disasm;
 mod inputs;
 mod ir;
+mod manual;
 mod options;
 mod output;
+mod report;
 mod run;
 mod sarif;
 mod snippets;
 mod stats;
 mod table;
 mod targets;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;
@@ -46,6 +50,12 @@ enum Command {
     Disasm(disasm::Disasm),
     /// Run a compute shader's machine code on a simulator
     Run(run::Run),
+    /// Compare with a baseline, and fail on a new spill or lost occupancy
+    Diff(diff::Diff),
+    /// Write one HTML page with every shader's figures, pressure and machine code
+    Report(report::Report),
+    /// Recompile on each save, and print what changed
+    Watch(watch::Watch),
     /// List the GPUs
     Targets(targets::Targets),
     /// Serve an editor over standard input and output
@@ -56,6 +66,10 @@ enum Command {
     },
     /// Print the JSON Schema of spillscope.toml
     Schema,
+    /// Print a script that completes commands in a shell
+    Completions(manual::Completions),
+    /// Write the man pages
+    Man(manual::Man),
     /// Print the IR after lowering and simplifying. Its form may change.
     #[command(hide = true)]
     Ir(ir::Ir),
@@ -109,6 +123,11 @@ pub fn run(arguments: Arguments) -> Status {
         Command::Build(command) => command.run(),
         Command::Disasm(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Diff(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Watch(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
         Command::Targets(command) => command.run(),
         Command::Ir(command) => command.run(),
         Command::Schema => output::print(&format!("{:#}\n", spillscope_queries::project_schema())),

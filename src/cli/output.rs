@@ -66,28 +66,37 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 /// A file's new contents, written beside it and not yet in its place.
 pub struct Staged {
-    file: Option<tempfile::NamedTempFile>,
+    file: std::fs::File,
+    /// None for a device or a pipe, which is written directly, as renaming over it would replace it.
+    temporary: Option<tempfile::TempPath>,
     path: PathBuf,
 }
 
 impl Staged {
     pub fn new(path: &Path, contents: &[u8]) -> Result<Self, Error> {
-        let stage = || {
-            // Renaming over a device or a pipe would replace it.
+        let open = || {
             if path.metadata().is_ok_and(|found| !found.is_file()) {
-                return std::fs::write(path, contents).map(|()| None);
+                return Ok((std::fs::File::create(path)?, None));
             }
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             std::fs::create_dir_all(folder)?;
-            let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            file.write_all(contents).map(|()| Some(file))
+            let made = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+            let (file, temporary) = made.into_parts();
+            Ok((file, Some(temporary)))
         };
-        Ok(Self { file: stage().map_err(|error| cannot_write(path, &error))?, path: path.to_owned() })
+        let (file, temporary) = open().map_err(|error| cannot_write(path, &error))?;
+        let mut staged = Self { file, temporary, path: path.to_owned() };
+        staged.append(contents).map(|()| staged)
+    }
+
+    pub fn append(&mut self, contents: &[u8]) -> Result<(), Error> {
+        self.file.write_all(contents).map_err(|error| cannot_write(&self.path, &error))
     }
 
     pub fn commit(self) -> Result<(), Error> {
-        let Some(file) = self.file else { return Ok(()) };
-        file.persist(&self.path).map(drop).map_err(|failed| cannot_write(&self.path, &failed.error))
+        drop(self.file);
+        let Some(temporary) = self.temporary else { return Ok(()) };
+        temporary.persist(&self.path).map_err(|failed| cannot_write(&self.path, &failed.error))
     }
 }
 

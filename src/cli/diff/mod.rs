@@ -1,0 +1,112 @@
+//! `spillscope diff`.
+
+mod baseline;
+mod compare;
+mod render;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use spillscope_queries::{Settings, Thresholds, Workspace, normalise};
+
+use self::baseline::Baseline;
+use self::compare::Comparison;
+use super::batch::{self, Unit};
+use super::options::Options;
+use super::{Error, Outcome, Status, output, snippets, stats};
+
+#[derive(Args)]
+pub struct Diff {
+    /// Saved output of `stats --format json`, made in this folder with the same paths
+    baseline: PathBuf,
+    /// Shaders, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// One object, with the changes and the totals
+    Json,
+    /// For a comment on a pull request
+    Markdown,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Thresholds, over those in spillscope.toml")]
+struct Limits {
+    /// Fail when a shader's instructions grow by more than this [default: never]
+    #[arg(long, value_name = "PERCENT")]
+    max_instruction_growth: Option<f64>,
+    /// Fail when a shader's registers grow by more than this [default: never]
+    #[arg(long, value_name = "PERCENT")]
+    max_register_growth: Option<f64>,
+    /// Fail when a shader's occupancy falls by more than this [default: 0]
+    #[arg(long, value_name = "POINTS")]
+    max_occupancy_loss: Option<f64>,
+    /// Fail when a shader gains more spills than this [default: 0]
+    #[arg(long, value_name = "N")]
+    max_new_spills: Option<u32>,
+    /// Fail when a shader loses early depth testing
+    #[arg(long)]
+    keep_early_depth: bool,
+}
+
+impl Diff {
+    pub fn run(self) -> Outcome {
+        let mut baseline = Baseline::read(&self.baseline)?;
+        let mut overrides = self.options.overrides()?;
+        baseline.narrow(&self.paths, &overrides, self.options.variant.as_deref());
+        if overrides.targets.is_empty() {
+            overrides.targets = baseline.common_targets();
+        }
+
+        let mut comparison = Comparison::default();
+        let work = |unit: Unit<'_>| {
+            let problem = unit.analysis.problem.clone();
+            (stats::records(&unit, false, false).0, self.thresholds(&unit.input.path), problem)
+        };
+        let status =
+            batch::compile_with(&self.paths, &self.options, overrides, work, |(records, thresholds, problem)| {
+                if let Some(problem) = problem {
+                    output::remark(&snippets::render(&problem));
+                    baseline.forget(&records);
+                    return Ok(snippets::status(&problem));
+                }
+                let thresholds = thresholds?;
+                records.into_iter().for_each(|now| comparison.add(baseline.take(&now), Some(now), &thresholds));
+                Ok(Status::Success)
+            })?;
+        baseline.into_records().for_each(|removed| comparison.add(Some(removed), None, &Thresholds::default()));
+        comparison.sort();
+
+        match self.format {
+            Format::Text => output::print(&render::text(&comparison))?,
+            Format::Json => output::print_plain(&format!("{:#}\n", render::json(&comparison)))?,
+            Format::Markdown => output::print_plain(&render::markdown(&comparison))?,
+        };
+        Ok(status.max(if comparison.failures() == 0 { Status::Success } else { Status::Failure }))
+    }
+
+    fn thresholds(&self, shader: &Path) -> Result<Thresholds, Error> {
+        let (projects, limits) = (Workspace::new(Settings::default()), &self.limits);
+        let file = normalise(shader).parent().and_then(|folder| projects.project_file(folder));
+        let stated = file.filter(|_| self.options.uses_projects()).map(|file| projects.thresholds(&file)).transpose();
+        let stated = stated.map_err(|mistake| format!("{}: {}", mistake.at, mistake.text))?.unwrap_or_default();
+        Ok(Thresholds {
+            instructions: limits.max_instruction_growth.or(stated.instructions),
+            registers: limits.max_register_growth.or(stated.registers),
+            occupancy: limits.max_occupancy_loss.or(stated.occupancy),
+            spills: limits.max_new_spills.or(stated.spills),
+            early_depth: limits.keep_early_depth.then_some(true).or(stated.early_depth),
+        })
+    }
+}

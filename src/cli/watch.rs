@@ -1,0 +1,164 @@
+//! `spillscope watch`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use clap::Args;
+use notify::{RecursiveMode, Watcher};
+use spillscope_queries::answers::{Analysis, Message, Record, Shader, text};
+use spillscope_queries::{Settings, Variants, Workspace, guarded, normalise};
+
+use super::inputs::{self, Input};
+use super::options::Options;
+use super::output::{self, BOLD, DIM, paint};
+use super::{Error, Outcome, Status, snippets, stats};
+
+/// Editors save in several steps.
+const SETTLING: Duration = Duration::from_millis(40);
+
+#[derive(Args)]
+pub struct Watch {
+    /// Shaders, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// A shader, with what was last said about it.
+struct Watched {
+    workspace: Workspace,
+    /// The last that had figures, so that a fix is compared with the text before the mistake.
+    records: Vec<Record>,
+    messages: Vec<Message>,
+}
+
+impl Watch {
+    pub fn run(self) -> Outcome {
+        let overrides = self.options.overrides()?;
+        if let Some(missing) = self.paths.iter().find(|path| !path.exists()) {
+            return Err(format!("there is no file or folder `{}`", missing.display()).into());
+        }
+        let (sender, saves) = mpsc::channel();
+        let on_event = move |event: notify::Result<notify::Event>| {
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                let _ = sender.send(());
+            }
+        };
+        let mut watcher = notify::recommended_watcher(on_event).map_err(cannot_watch)?;
+        let given: Vec<PathBuf> = self.paths.iter().filter(|path| path.is_dir()).map(|path| normalise(path)).collect();
+        given.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::Recursive)).map_err(cannot_watch)?;
+
+        let (mut shaders, mut folders) = (BTreeMap::new(), BTreeSet::new());
+        self.update(&mut shaders, &overrides);
+        let (messages, records) =
+            (shaders.values().flat_map(|it| &it.messages), shaders.values().flat_map(|it| it.records.clone()));
+        let mut report =
+            messages.map(snippets::render).collect::<String>() + &stats::table(&records.collect::<Vec<_>>(), false);
+        report += &paint(DIM, "Watching for changes. Press Ctrl-C to stop.\n");
+        loop {
+            // Include and project files may lie anywhere, and may not exist yet.
+            let read = shaders.values().flat_map(|shader| shader.workspace.paths());
+            let mut wanted: BTreeSet<PathBuf> =
+                read.filter_map(|path| Some(path.ancestors().skip(1).find(|it| it.is_dir())?.to_owned())).collect();
+            wanted.retain(|folder| !given.iter().any(|given| folder.starts_with(given)));
+            // A folder that cannot be listed holds nothing that could be read either.
+            wanted.difference(&folders).for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+            let has_new_folders = !wanted.is_subset(&std::mem::replace(&mut folders, wanted.clone()));
+            output::print(&report)?;
+            // A save in a new folder may have come before it was watched.
+            if !has_new_folders && saves.recv().is_err() {
+                return Ok(Status::Success);
+            }
+            std::thread::sleep(SETTLING);
+            saves.try_iter().count();
+            report = self.update(&mut shaders, &overrides);
+        }
+    }
+
+    /// Recompiles what has changed, and says how.
+    fn update(&self, shaders: &mut BTreeMap<String, Watched>, overrides: &Settings) -> String {
+        let present: Vec<PathBuf> = self.paths.iter().filter(|path| path.exists()).cloned().collect();
+        let (inputs, _) = inputs::gather(&present, self.options.link);
+        let names: BTreeSet<String> = inputs.iter().map(Input::name).collect();
+        let removed = shaders.extract_if(.., |name, _| !names.contains(name));
+        let mut report: String = removed.map(|(name, _)| format!("{}: removed\n", paint(BOLD, name))).collect();
+        for input in &inputs {
+            let is_new = !shaders.contains_key(&input.name());
+            let shader = shaders.entry(input.name()).or_insert_with(|| Watched::new(input, overrides));
+            if is_new || !shader.workspace.reload_all().is_empty() {
+                report += &guarded(|| shader.recompile(input, self.options.variant.as_deref()))
+                    .unwrap_or_else(|fault| fault + "\n");
+            }
+        }
+        report
+    }
+}
+
+fn cannot_watch(error: notify::Error) -> Error {
+    format!("cannot watch for changes: {error}").into()
+}
+
+impl Watched {
+    fn new(input: &Input, overrides: &Settings) -> Self {
+        let recipe = |partner: &Path| Workspace::new(overrides.clone()).settings(partner).unwrap_or_default().recipe;
+        let partner = input.partner.as_ref().map(|partner| (normalise(partner), recipe(partner)));
+        Self {
+            workspace: Workspace::new(Settings { partner, ..overrides.clone() }),
+            records: Vec::new(),
+            messages: Vec::new(),
+        }
+    }
+
+    fn recompile(&mut self, input: &Input, variant: Option<&str>) -> String {
+        let analysis: Analysis =
+            self.workspace.analyse(&input.path, variant.map_or(Variants::All, |name| Variants::One(Some(name))));
+        if input.within_folder.is_some()
+            && !analysis.shaders.is_empty()
+            && analysis.shaders.iter().all(Shader::is_include)
+        {
+            return String::new();
+        }
+        let earlier = std::mem::replace(&mut self.messages, analysis.messages());
+        let is_failure = |message: &Message| snippets::status(message) != Status::Success;
+        let is_news = |message: &&Message| is_failure(message) || earlier.iter().all(|told| told.text != message.text);
+        let mut report: String = self.messages.iter().filter(is_news).map(snippets::render).collect();
+        for record in analysis.records(&input.name(), false).into_iter().filter(|record| record.figures.is_some()) {
+            report.extend(self.replace(record));
+        }
+        if report.is_empty() {
+            let news = if earlier.iter().any(is_failure) {
+                "fixed, with the same figures as before"
+            } else {
+                "the same figures"
+            };
+            report = format!("{}: {news}\n", paint(BOLD, input.name()));
+        }
+        report
+    }
+
+    /// Says how the figures differ from the last, if they do.
+    fn replace(&mut self, record: Record) -> Option<String> {
+        let is_same =
+            |old: &Record| (&old.entry, &old.variant, &old.target) == (&record.entry, &record.variant, &record.target);
+        let before = self.records.extract_if(.., |old| is_same(old)).next().and_then(|old| old.figures);
+        self.records.push(record.clone());
+        let now = record.figures?;
+        let change = text::change(before.as_ref().unwrap_or(&now), &now);
+        let depth = match (before.as_ref().and_then(|before| before.early_depth), now.early_depth) {
+            (Some(true), Some(false)) => ", early depth testing lost",
+            (Some(false), Some(true)) => ", early depth testing regained",
+            _ if before.is_some() && change == text::summary(&now) => return None,
+            _ => "",
+        };
+        let names = [
+            record.entry.filter(|entry| entry != "main"),
+            record.variant.map(|name| format!("[{name}]")),
+            Some(record.target),
+        ];
+        let names: Vec<String> = names.into_iter().flatten().collect();
+        Some(format!("{} {}: {change}{depth}\n", paint(BOLD, record.file), names.join(" ")))
+    }
+}
