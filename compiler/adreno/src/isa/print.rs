@@ -107,11 +107,16 @@ impl Printer<'_> {
         match field.slot {
             Slot::Flag(flag, text) | Slot::NotFlag(flag, text) => f.write_str(self.pick(flag, text, "")),
             Slot::Operand(Role::Src(index), _) if it.opcode.category() == 3 => {
-                ternary_source(it.src[usize::from(index)], f)
+                let mut source = it.src[usize::from(index)];
+                if it.nops != 0 && !matches!(it.opcode, Opcode::Dp2acc | Opcode::Dp4acc) {
+                    source.modifiers.remove(Modifiers::ADVANCE);
+                }
+                ternary_source(source, f)
             }
             Slot::Operand(Role::Dst, _) | Slot::AluDst => match it.dst.place {
                 Place::Register(number) if number >= register::P0 && matches!(it.opcode.category(), 2..=4) => {
-                    write!(f, "{}{}", self.pick(Flags::SCALAR, "u", ""), it.dst.place)
+                    let scalar = if it.reads_halves() { "hu" } else { "u" };
+                    write!(f, "{}{}", self.pick(Flags::SCALAR, scalar, ""), it.dst.place)
                 }
                 _ => write!(f, "{}", it.dst),
             },

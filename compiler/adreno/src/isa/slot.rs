@@ -102,6 +102,7 @@ impl Slot {
             Slot::AluDst if it.has(Flags::SCALAR) => Packing::Predicate.pack(it.dst, width)? + u64::from(register::A0),
             Slot::AluDst => Packing::Register.pack(it.dst, width).filter(|&dst| !is_address(dst))?,
             Slot::TiedData if it.dst.is_present() && it.dst.place != it.src[1].place => return None,
+            Slot::TiedData if matches!(it.atomic, AtomicOp::Increment | AtomicOp::Decrement) => return None,
             Slot::TiedData => Packing::Register.pack(it.src[1], width)?,
             Slot::SourceOrOffset if it.has(Flags::OFFSET) => Packing::Register.pack(it.src[1], width)?,
             Slot::SourceOrOffset if it.offset != 0 && !it.has(Flags::IMMEDIATE_OFFSET) => return None,

@@ -177,7 +177,7 @@ const NEW_OPCODE: Bits = Bits::range(14, 19);
 const MODE: &[Field] =
     &[range("mode", 6, 7, Slot::BufferMode), bit("bindless", 8, Slot::Bindless), range("base", 1, 3, Slot::Base)];
 const SLOT: Field = range("descriptor", 41, 48, Slot::Operand(Role::Descriptor, Packing::Index));
-const ELEMENT: &[Field] = &[SLOT, register("src1", 24, 0), flag("residency", 40, Flags::RESIDENCY, ".rck")];
+const ELEMENT: &[Field] = &[SLOT, register("src1", 24, 0)];
 const ELEMENT_OFFSET: &[Field] =
     &[bit("has_offset", 23, Slot::HasOffset), field("offset", Bits::range(54, 58).and(4, 5), Slot::Offset)];
 const UNIFORM: &[Field] = &[SY, JP, SLOT, either("src1", 24, 23, 0)];
@@ -210,7 +210,7 @@ pub const INFO: &[Form] = &[Form::new(
 pub const LOAD_BUFFER: &[Form] = &[Form::new(
     "{jp}{name}{shape}.{mode}{base} {dst}, {src1}{index}, {descriptor}",
     NEW_OPCODE,
-    &[COMMON, MODE, SHAPE, ELEMENT, ELEMENT_OFFSET, &[DST]],
+    &[COMMON, MODE, SHAPE, ELEMENT, ELEMENT_OFFSET, &[DST, flag("residency", 40, Flags::RESIDENCY, ".rck")]],
 )
 .ones(&[21, 22, 53])
 .since(A6xx)];

@@ -1,0 +1,293 @@
+//! What is still in flight at a point of a program, and the rules for touching it.
+//!
+//! The hardware interlocks almost nothing. An arithmetic result is ready after a fixed number of cycles, and any other
+//! only after `(ss)` or `(sy)`. Every instruction is credited with the cycles that it takes to issue.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use spillscope_run::Stop;
+
+use super::access::{Access, step};
+use super::registers::{CELLS, Register, register_at};
+use super::{CONSTS, Program};
+use crate::isa::{Flags, Generation, Instruction, Opcode, Place, register};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Set<const WORDS: usize>([u64; WORDS]);
+
+type Cells = Set<{ CELLS / 64 }>;
+type Consts = Set<{ CONSTS / 64 }>;
+
+impl<const WORDS: usize> Default for Set<WORDS> {
+    fn default() -> Self {
+        Self([0; WORDS])
+    }
+}
+
+impl<const WORDS: usize> Set<WORDS> {
+    fn insert(&mut self, members: Range<usize>) {
+        members.take_while(|member| member / 64 < WORDS).for_each(|member| self.0[member / 64] |= 1 << (member % 64));
+    }
+
+    fn touches(&self, mut members: Range<usize>) -> bool {
+        members.any(|member| self.0.get(member / 64).is_some_and(|word| word >> (member % 64) & 1 == 1))
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    }
+}
+
+/// What `(ss)` waits for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Short {
+    results: Cells,
+    /// The scalar ALU's, full and half. Its own next instruction can read them at the same width.
+    scalar_results: [Cells; 2],
+    sources: Cells,
+    scalar_sources: Cells,
+    consts: Consts,
+}
+
+/// What `(sy)` waits for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Long {
+    results: Cells,
+    consts: Consts,
+}
+
+/// An arithmetic result, and the cycles that have passed since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Fresh {
+    register: Register,
+    age: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct InFlight {
+    short: Short,
+    long: Long,
+    /// The sources of what `(sy)` waits for, which either flag frees.
+    sources: Cells,
+    fresh: SmallVec<[Fresh; 8]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Timing {
+    own: InFlight,
+    /// Under predication, that of the threads that are switched off. Time passes for them too.
+    others: Option<Box<InFlight>>,
+    /// The registers that the next sample takes from its table of aliases.
+    aliased: Cells,
+}
+
+/// The cycles between an arithmetic instruction and a reader of its result.
+struct Delays {
+    arithmetic: i32,
+    other: i32,
+    /// How much later a multiply-add reads its third source.
+    addend: i32,
+}
+
+impl Delays {
+    const fn of(generation: Generation) -> Self {
+        match generation {
+            Generation::A5xx | Generation::A6xx => Self { arithmetic: 3, other: 6, addend: 2 },
+            Generation::A7xx => Self { arithmetic: 2, other: 5, addend: 1 },
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unit {
+    Arithmetic,
+    Scalar,
+    /// Its results and its reads wait for `(ss)`.
+    Short,
+    /// Its results wait for `(sy)`.
+    Long,
+    Control,
+}
+
+fn unit(it: &Instruction, program: &Program) -> Unit {
+    use Opcode::*;
+    let is_shared = |operand| register_at(operand, 0, None).is_some_and(Register::is_shared);
+    match (it.opcode, it.opcode.category()) {
+        (_, 1..=3) if !is_shared(it.dst) && !it.has(Flags::SCALAR) => Unit::Arithmetic,
+        (Movmsk | Movs, _) => Unit::Short,
+        (Mov, _) if matches!(it.src[0].place, Place::Register(_)) && !is_shared(it.src[0]) => Unit::Short,
+        (_, 1..=3) if program.has_scalar_alu() => Unit::Scalar,
+        (_, 1..=4) | (Ldl | Ldlw | Ldlv | Shfl | AtomicLocal | Resinfo | ResinfoB, _) => Unit::Short,
+        (Stg | StgA | Stl | Stp | Stlw | Stc | Stsc | Stgb | Stib | StibB | Getspid | Getwid | Getfiberid, _) => Unit::Short,
+        (_, 5 | 6) => Unit::Long,
+        _ => Unit::Control,
+    }
+}
+
+impl InFlight {
+    fn wait(&mut self, flags: Flags) {
+        if flags.contains(Flags::SS) {
+            (self.short, self.sources) = Default::default();
+        }
+        if flags.contains(Flags::SY) {
+            (self.long, self.sources) = Default::default();
+        }
+    }
+
+    fn pass(&mut self, cycles: u32, delays: &Delays) {
+        self.fresh.retain(|fresh| {
+            fresh.age += cycles as i32;
+            fresh.age < delays.other
+        });
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.short.results.merge(&other.short.results);
+        self.short.scalar_results.iter_mut().zip(&other.short.scalar_results).for_each(|(own, other)| own.merge(other));
+        self.short.sources.merge(&other.short.sources);
+        self.short.scalar_sources.merge(&other.short.scalar_sources);
+        self.short.consts.merge(&other.short.consts);
+        self.long.results.merge(&other.long.results);
+        self.long.consts.merge(&other.long.consts);
+        self.sources.merge(&other.sources);
+        for fresh in &other.fresh {
+            if !self.fresh.iter().any(|own| own.register == fresh.register && own.age <= fresh.age) {
+                self.fresh.push(*fresh);
+            }
+        }
+    }
+
+    fn check(&self, access: Access, unit: Unit, is_arithmetic: bool, program: &Program) -> Result<(), Stop> {
+        let (register, cells) = (access.register, program.cells(access.register));
+        let touches = |set: &Cells| set.touches(cells.clone());
+        let verb = if access.is_write { "overwrites" } else { "reads" };
+        let [same_width, other_width] = [register.half, !register.half].map(|half| &self.short.scalar_results[usize::from(half)]);
+        if touches(&self.long.results) {
+            return Err(Stop::new(format!("{verb} {register} with no (sy) after the instruction that fetches it")));
+        }
+        if touches(&self.short.results) || touches(other_width) || (unit != Unit::Scalar && touches(same_width)) {
+            return Err(Stop::new(format!("{verb} {register} with no (ss) after the instruction that writes it")));
+        }
+        if access.is_write {
+            let is_read_by_scalar = unit != Unit::Scalar && touches(&self.short.scalar_sources);
+            if touches(&self.short.sources) || touches(&self.sources) || is_read_by_scalar {
+                return Err(Stop::new(format!("overwrites {register} with no (ss) after an instruction that reads it late")));
+            }
+            return Ok(());
+        }
+        let delays = Delays::of(program.manifest.generation);
+        for fresh in self.fresh.iter().filter(|fresh| program.overlap(fresh.register, register)) {
+            let is_forwarded = is_arithmetic && fresh.register == register && register.number < register::A0;
+            let needed = if is_forwarded { delays.arithmetic } else { delays.other };
+            let missing = needed - fresh.age - i32::from(access.cycle) - i32::from(access.is_addend) * delays.addend;
+            if missing > 0 {
+                return Err(Stop::new(format!("reads {register} too soon after it is written: {missing} more cycles must pass")));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_consts(&self, it: &Instruction) -> Result<(), Stop> {
+        for source in it.src {
+            let read = match source.place {
+                Place::Const(first) => usize::from(first)..usize::from(first + step(source, it.repeat)) + 1,
+                Place::RelativeConst(_) => 0..CONSTS,
+                _ => continue,
+            };
+            for (pending, flag) in [(&self.short.consts, "(ss)"), (&self.long.consts, "(sy)")] {
+                if *pending != Consts::default() && pending.touches(read.clone()) {
+                    return Err(Stop::new(format!("reads {} with no {flag} after consts were stored", source.place)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, it: &Instruction, access: Access, unit: Unit, program: &Program) {
+        let (register, cells) = (access.register, program.cells(access.register));
+        if access.is_write && unit != Unit::Arithmetic {
+            // Such a write is ordered after earlier ones.
+            self.fresh.retain(|fresh| !program.overlap(fresh.register, register));
+        }
+        match (unit, access.is_write) {
+            (Unit::Arithmetic, true) => self.fresh.push(Fresh { register, age: -1 - i32::from(access.cycle) }),
+            (Unit::Scalar, true) if register.is_shared() => self.short.scalar_results[usize::from(register.half)].insert(cells),
+            (Unit::Scalar, false) => self.short.scalar_sources.insert(cells),
+            (Unit::Short | Unit::Scalar, true) => self.short.results.insert(cells),
+            (Unit::Long, true) => self.long.results.insert(cells),
+            // What `(sy)` collects has been read, even where the result takes `(ss)`.
+            (Unit::Short, false) if matches!(it.opcode, Opcode::AtomicLocal | Opcode::ResinfoB) => self.sources.insert(cells),
+            (Unit::Short, false) => self.short.sources.insert(cells),
+            (Unit::Long, false) => self.sources.insert(cells),
+            _ => {}
+        }
+    }
+}
+
+impl Timing {
+    /// Prefetched samples are in flight from the start.
+    pub fn at_start(program: &Program) -> Self {
+        let mut timing = Self::default();
+        for prefetch in &program.manifest.prefetches {
+            for channel in (0..4).filter(|channel| prefetch.mask >> channel & 1 == 1) {
+                timing.own.long.results.insert(program.cells(Register::new(prefetch.register.saturating_add(channel), prefetch.half)));
+            }
+        }
+        timing
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.own.merge(&other.own);
+        if let Some(others) = &other.others {
+            self.others.get_or_insert_default().merge(others);
+        }
+    }
+
+    pub fn step(&mut self, it: &Instruction, accesses: &[Access], program: &Program) -> Result<(), Stop> {
+        let (unit, delays) = (unit(it, program), Delays::of(program.manifest.generation));
+        self.own.wait(it.flags);
+        let is_aliased = |access: &&Access| !access.is_write && self.aliased.touches(program.cells(access.register));
+        let accesses = accesses.iter().filter(|access| !is_aliased(access) || it.opcode.category() != 5);
+        // The four parts of a sample with gradients write one result, a thread of the quad each.
+        if !matches!(it.opcode, Opcode::Samgp1 | Opcode::Samgp2 | Opcode::Samgp3) {
+            let is_arithmetic = matches!(it.opcode.category(), 1..=3);
+            accesses.clone().try_for_each(|&access| self.own.check(access, unit, is_arithmetic, program))?;
+        }
+        self.own.check_consts(it)?;
+        accesses.for_each(|&access| self.own.start(it, access, unit, program));
+        self.own.pass(it.cycles(), &delays);
+        if let Some(others) = &mut self.others {
+            others.wait(it.flags);
+            others.pass(it.cycles(), &delays);
+        }
+        self.note_special(it, program);
+        Ok(())
+    }
+
+    /// Outputs need no delay, but they must have arrived.
+    pub fn check_output(&self, register: Register, program: &Program) -> Result<(), Stop> {
+        let access = Access { register, is_write: false, cycle: u8::MAX, is_addend: false, is_last: false };
+        self.own.check(access, Unit::Control, false, program)
+    }
+
+    fn note_special(&mut self, it: &Instruction, program: &Program) {
+        let stored = |count: u16| match it.dst.place {
+            Place::Const(first) if !it.has(Flags::A1) => usize::from(first)..usize::from(first + count),
+            // Where `a1.x` says which, the wait at the end of the preamble covers them.
+            _ => 0..0,
+        };
+        match it.opcode {
+            Opcode::Stc | Opcode::Stsc => self.own.short.consts.insert(stored(it.components)),
+            Opcode::LdgK => self.own.long.consts.insert(stored(4 * it.components)),
+            Opcode::Predt | Opcode::Predf => match &mut self.others {
+                Some(others) => std::mem::swap(&mut self.own, others),
+                None => self.others = Some(Box::new(self.own.clone())),
+            },
+            Opcode::Prede => self.own.merge(&self.others.take().unwrap_or_default()),
+            Opcode::AliasTex => self.aliased.insert(register_at(it.dst, 0, None).map_or(0..0, |alias| program.cells(alias))),
+            opcode if opcode.category() == 5 => self.aliased = Cells::default(),
+            _ => {}
+        }
+    }
+}
