@@ -2,6 +2,7 @@
 
 pub mod isa;
 pub mod manifest;
+pub mod simulate;
 
 mod gpu;
 mod target;

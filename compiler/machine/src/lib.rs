@@ -10,4 +10,5 @@ mod paths;
 pub mod program;
 mod sampling;
 pub mod schedule;
+pub mod simulate;
 pub mod target;

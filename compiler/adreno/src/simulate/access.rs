@@ -53,7 +53,9 @@ pub fn parallel_moves(it: &Instruction) -> SmallVec<[[(Operand, u16); 2]; 4]> {
     match it.opcode {
         Opcode::Swz => [[(dst, 0), (src[0], 0)], [(src[2], 0), (src[1], 0)]].into_iter().collect(),
         Opcode::Gat => (0..4).map(|index| [(dst, index), (src[usize::from(index)], 0)]).collect(),
-        Opcode::Sct => (0..4).map(|index| [([dst, src[1], src[2], src[3]][usize::from(index)], 0), (src[0], index)]).collect(),
+        Opcode::Sct => {
+            (0..4).map(|index| [([dst, src[1], src[2], src[3]][usize::from(index)], 0), (src[0], index)]).collect()
+        }
         _ => SmallVec::new(),
     }
 }
@@ -88,7 +90,8 @@ impl TextureLayout {
         let reference = next(it.has(Flags::SHADOW) && it.opcode != Getlod);
         let layer = next(it.has(Flags::ARRAY) && it.opcode != Getlod);
         let (divisor, sample) = (next(it.has(Flags::PROJECT)), next(it.opcode == Isamm));
-        let gradients = matches!(it.opcode, Samgq | Samgp0 | Samgp1 | Samgp2 | Samgp3).then_some(length.max(FIRST_GRADIENT));
+        let gradients =
+            matches!(it.opcode, Samgq | Samgp0 | Samgp1 | Samgp2 | Samgp3).then_some(length.max(FIRST_GRADIENT));
         let offsets = if it.has(Flags::OFFSET) { axes } else { 0 };
         let level = matches!(it.opcode, Isaml | Samb | Saml).then_some(offsets);
         let second = offsets + usize::from(level.is_some()) + usize::from(it.has(Flags::CLAMP));

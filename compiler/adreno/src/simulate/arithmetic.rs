@@ -24,7 +24,9 @@ fn domain(opcode: Opcode) -> Domain {
     match opcode {
         AddS | SubS | CmpsS | CmpvS | MinS | MaxS | AbsnegS | MulS24 | ClzS | MadS16 | MadS24 => Domain::Signed,
         SelS16 | SelS32 | SadS16 | SadS32 => Domain::Signed,
-        AddU | SubU | CmpsU | CmpvU | MinU | MaxU | MulU24 | MullU | MadU16 | MadshU16 | MadshM16 | MadU24 => Domain::Unsigned,
+        AddU | SubU | CmpsU | CmpvU | MinU | MaxU | MulU24 | MullU | MadU16 | MadshU16 | MadshM16 | MadU24 => {
+            Domain::Unsigned
+        }
         Dp2acc | Dp4acc => Domain::Unsigned,
         AndB | OrB | NotB | XorB | BfrevB | ClzB | ShlB | ShrB | AshrB | MgenB | GetbitB | CbitsB => Domain::Bits,
         SelB16 | SelB32 | Shrm | Shlm | Shrg | Shlg | Andg | Setrm | Shb | Msad => Domain::Bits,
@@ -157,7 +159,8 @@ fn on_integers(it: &Instruction, sources: [u32; 3], half: bool, domain: Domain) 
         Andg => b & a | c,
         _ => return None,
     };
-    let (least, most) = if domain == Domain::Signed { (-1 << (width - 1), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) };
+    let (least, most) =
+        if domain == Domain::Signed { (-1 << (width - 1), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) };
     Some(extend(if it.has(Flags::SAT) { result.clamp(least, most) } else { result }) as u32)
 }
 
@@ -221,14 +224,18 @@ impl Context<'_, '_, '_> {
             Opcode::Mov => (0..=it.repeat).try_for_each(|repeat| {
                 // On an immediate, `(r)` is a hint to the move into an address register.
                 let is_hint = matches!(it.src[0].place, Place::Immediate(_));
-                self.copy(it, &[[(it.dst, repeat.into()), (it.src[0], if is_hint { 0 } else { step(it.src[0], repeat) })]])
+                self.copy(
+                    it,
+                    &[[(it.dst, repeat.into()), (it.src[0], if is_hint { 0 } else { step(it.src[0], repeat) })]],
+                )
             }),
             Opcode::Movs => {
                 let lane = self.read(it.src[1], 0)?[self.active.lowest()] as usize % LANES;
                 let value = convert(it, self.peek(it.src[0], 0)[lane]);
                 self.write(it.dst, 0, &[value; LANES])
             }
-            Opcode::Movmsk => (0..=it.repeat).try_for_each(|word| self.write(it.dst, word.into(), &[(self.active.0 >> (32 * word)) as u32; LANES])),
+            Opcode::Movmsk => (0..=it.repeat)
+                .try_for_each(|word| self.write(it.dst, word.into(), &[(self.active.0 >> (32 * word)) as u32; LANES])),
             _ => self.copy(it, &parallel_moves(it)),
         }
     }

@@ -17,7 +17,9 @@ impl Context<'_, '_, '_> {
         let mut results = Vec::new();
         for channel in (0..4).filter(|channel| it.mask >> channel & 1 == 1) {
             let (values, old) = (self.read(it.src[0], channel)?, self.peek(it.dst, channel));
-            let float = |lane: usize| if it.src[0].is_half() { half_to_float(values[lane]) } else { f32::from_bits(values[lane]) };
+            let float = |lane: usize| {
+                if it.src[0].is_half() { half_to_float(values[lane]) } else { f32::from_bits(values[lane]) }
+            };
             let difference = |from: usize, along: usize| {
                 let difference = float(from | along) - float(from & !along);
                 if it.dst.is_half() { float_to_half(difference) } else { difference.to_bits() }

@@ -90,7 +90,8 @@ impl Context<'_, '_, '_> {
         if let Some(timing) = &mut control.timing {
             let mut accesses = access::of(it, None);
             if access::uses_index(it) {
-                let mut indices: Vec<_> = self.active.into_iter().map(|lane| self.wave.registers.get(Register::A0, lane) as i16).collect();
+                let mut indices: Vec<_> =
+                    self.active.into_iter().map(|lane| self.wave.registers.get(Register::A0, lane) as i16).collect();
                 indices.sort_unstable();
                 indices.dedup();
                 accesses.extend(indices.into_iter().flat_map(|index| access::of(it, Some(index))));
@@ -139,7 +140,9 @@ impl Context<'_, '_, '_> {
                 self.holds(it.src[0])?.into_iter().for_each(|lane| self.threads[lane].is_helper = true);
                 Mask::NONE
             }
-            End if !self.wave.control.waiting.is_empty() => return Err(Stop::new("ends while threads wait further on")),
+            End if !self.wave.control.waiting.is_empty() => {
+                return Err(Stop::new("ends while threads wait further on"));
+            }
             End => {
                 interface::collect_outputs(self.program, &self.wave.registers, self.threads);
                 return Ok(Some(Pause::End));
@@ -152,7 +155,9 @@ impl Context<'_, '_, '_> {
             control.running = running.those(|lane| !self.threads[lane].is_helper);
         }
         if control.running.is_empty() {
-            let Some(earliest) = control.waiting.iter().map(|waiting| waiting.at).min() else { return Ok(Some(Pause::End)) };
+            let Some(earliest) = control.waiting.iter().map(|waiting| waiting.at).min() else {
+                return Ok(Some(Pause::End));
+            };
             (control.next, control.timing) = (earliest, None);
         } else {
             control.branch(taken & control.running, control.next.wrapping_add_signed(it.offset as isize));

@@ -36,7 +36,8 @@ pub fn check(program: &Program) -> Result<(), Stop> {
     let manifest = &program.manifest;
     let chained = matches!(manifest.stage, Stage::TessControl | Stage::Geometry);
     let facts = if chained { Facts::AFTER_BARRIER } else { Facts::empty() };
-    let inputs = manifest.system_values.iter().map(|it| (it.register, (1u16 << it.components.min(4)) as u8 - 1, it.half));
+    let inputs =
+        manifest.system_values.iter().map(|it| (it.register, (1u16 << it.components.min(4)) as u8 - 1, it.half));
     let variables = manifest.attributes.iter().chain(&manifest.outputs).map(|it| (it.register, it.mask, it.half));
     let prefetches = manifest.prefetches.iter().map(|it| (it.register, it.mask, it.half));
     for (first, mask, half) in inputs.chain(variables).chain(prefetches) {
@@ -76,9 +77,13 @@ fn check_release(program: &Program) -> Result<(), Stop> {
         return require(program.manifest.prefetches.is_empty(), "with prefetches, a `bary.f` must carry (ei)");
     };
     let is_straight = |it: &Instruction| !branches(it) && !matches!(it.opcode, Opcode::Predt | Opcode::Predf);
-    let loops_back = code.iter().enumerate().any(|(at, it)| branches(it) && it.offset <= 0 && at.saturating_add_signed(it.offset as isize) <= last);
+    let loops_back = code
+        .iter()
+        .enumerate()
+        .any(|(at, it)| branches(it) && it.offset <= 0 && at.saturating_add_signed(it.offset as isize) <= last);
     let must_release = code.iter().take(last).skip(program.main).all(is_straight) && !loops_back;
-    require(!must_release || code[last].has(Flags::EI), "the last fetch of a varying lacks (ei)").map_err(program.locate(last))
+    require(!must_release || code[last].has(Flags::EI), "the last fetch of a varying lacks (ei)")
+        .map_err(program.locate(last))
 }
 
 /// Each value of `a0.x` that is used has `(ul)` on its last use.
@@ -87,7 +92,8 @@ fn check_index_marks(program: &Program) -> Result<(), Stop> {
     for (index, it) in program.code.iter().enumerate() {
         last_use = if uses_index(it) { Some(index) } else { last_use };
         if let Some(user) = last_use.take_if(|_| sets_index(it) || it.opcode == Opcode::End) {
-            require(program.code[user].has(Flags::UL), "the last use of a0.x lacks (ul)").map_err(program.locate(user))?;
+            require(program.code[user].has(Flags::UL), "the last use of a0.x lacks (ul)")
+                .map_err(program.locate(user))?;
         }
     }
     Ok(())
@@ -101,8 +107,13 @@ impl Program {
         let unless = |fact: Facts, applies: bool, message| require(!(applies && before.intersects(fact)), message);
         let waits = it.has(Flags::SS | Flags::SY);
         // Categories 5 to 7 have no room for (ss), so a `nop` before them carries it.
-        let passes_on = it.opcode == Nop && it.has(Flags::SS) && self.code.get(index + 1).is_some_and(|next| next.has(Flags::SY));
-        unless(Facts::AFTER_BARRIER, !waits && !passes_on, "needs (ss) and (sy), as it follows a barrier or starts a chained stage")?;
+        let passes_on =
+            it.opcode == Nop && it.has(Flags::SS) && self.code.get(index + 1).is_some_and(|next| next.has(Flags::SY));
+        unless(
+            Facts::AFTER_BARRIER,
+            !waits && !passes_on,
+            "needs (ss) and (sy), as it follows a barrier or starts a chained stage",
+        )?;
         require(it.opcode != Shpe || waits, "`shpe` needs (ss) and (sy)")?;
         unless(Facts::VARYINGS_RELEASED, fetches_varying(it), "fetches a varying after (ei) has released them")?;
         let takes_derivatives = matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp);
@@ -143,19 +154,29 @@ impl Program {
 
     /// From the GPU `since` on, an instruction must be followed by so many idle cycles.
     fn check_idle(&self, index: usize, since: &str, cycles: u32) -> Result<(), Stop> {
-        let idle: u32 = self.code[index + 1..].iter().take_while(|it| it.opcode == Opcode::Nop).map(Instruction::cycles).sum();
-        require(self.manifest.gpu.as_str() < since || idle >= cycles, &format!("must be followed by {cycles} idle cycles"))
+        let idle: u32 =
+            self.code[index + 1..].iter().take_while(|it| it.opcode == Opcode::Nop).map(Instruction::cycles).sum();
+        require(
+            self.manifest.gpu.as_str() < since || idle >= cycles,
+            &format!("must be followed by {cycles} idle cycles"),
+        )
     }
 
     fn check_sizes(&self, it: &Instruction, accesses: &[Access]) -> Result<(), Stop> {
         // The registers of a sample's aliases do not exist.
         let may_be_alias = it.opcode.category() == 5 && self.manifest.generation >= Generation::A7xx;
-        accesses.iter().filter(|access| access.is_write || !may_be_alias).try_for_each(|access| self.check_declared(access.register))?;
+        accesses
+            .iter()
+            .filter(|access| access.is_write || !may_be_alias)
+            .try_for_each(|access| self.check_declared(access.register))?;
         for source in it.src {
             if let Place::Const(first) = source.place
                 && u32::from(first + access::step(source, it.repeat)) / 4 >= self.manifest.consts
             {
-                return Err(Stop::new(format!("{} lies above the {} consts that are declared", source.place, self.manifest.consts)));
+                return Err(Stop::new(format!(
+                    "{} lies above the {} consts that are declared",
+                    source.place, self.manifest.consts
+                )));
             }
         }
         Ok(())
@@ -168,7 +189,8 @@ impl Program {
         state.timing.step(it, &accesses, self)?;
         if it.opcode == Opcode::End {
             for output in &self.manifest.outputs {
-                masked(output.register, output.mask, output.half).try_for_each(|(_, register)| state.timing.check_output(register, self))?;
+                masked(output.register, output.mask, output.half)
+                    .try_for_each(|(_, register)| state.timing.check_output(register, self))?;
             }
         }
         self.check_flags(index, &mut state.facts)
@@ -185,7 +207,8 @@ impl Paths for Program {
     fn successors(&self, index: usize) -> Result<[Option<usize>; 2], Stop> {
         let it = &self.code[index];
         let inside = |next: Option<usize>| {
-            next.filter(|&next| next < self.code.len()).ok_or_else(|| self.locate(index)(Stop::new("control leaves the code")))
+            next.filter(|&next| next < self.code.len())
+                .ok_or_else(|| self.locate(index)(Stop::new("control leaves the code")))
         };
         let falls_through = !matches!(it.opcode, Opcode::End | Opcode::Jump | Opcode::Chsh);
         let next = falls_through.then(|| inside(Some(index + 1))).transpose()?;

@@ -66,7 +66,8 @@ fn system_value(value: SystemValue, thread: &Thread<'_>) -> [u32; 4] {
     match value {
         SystemValue::Builtin(builtin) => thread.builtin(builtin),
         SystemValue::Barycentrics { perspective, .. } => {
-            let [_, i, j] = thread.weights(if perspective { Interpolation::Smooth } else { Interpolation::NoPerspective });
+            let [_, i, j] =
+                thread.weights(if perspective { Interpolation::Smooth } else { Interpolation::NoPerspective });
             [i, j, 0.0, 0.0].map(f32::to_bits)
         }
         SystemValue::PixelPosition => [x, y, 0.0, 0.0].map(|position| (position * PIXEL_SCALE) as u32),
@@ -96,23 +97,35 @@ pub fn preload(program: &Program, threads: &[Thread<'_>], memory: &Memory<'_>) -
     Ok(registers)
 }
 
-fn run_prefetch(program: &Program, prefetch: &Prefetch, threads: &[Thread<'_>], memory: &Memory<'_>, registers: &mut Registers) -> Result<(), Stop> {
+fn run_prefetch(
+    program: &Program,
+    prefetch: &Prefetch,
+    threads: &[Thread<'_>],
+    memory: &Memory<'_>,
+    registers: &mut Registers,
+) -> Result<(), Stop> {
     let is_pixel_pair = |value| matches!(value, SystemValue::Barycentrics { perspective: true, .. });
     if !program.manifest.system_values.iter().any(|input| is_pixel_pair(input.value) && input.register == 0) {
         return Err(Stop::new("a prefetch needs the barycentrics in r0.x"));
     }
     let resources = Resources(&program.manifest.resources);
-    let (image, sampler) = (resources.texture(prefetch.texture.into(), memory)?, resources.sampler(prefetch.sampler.into(), memory)?);
+    let (image, sampler) =
+        (resources.texture(prefetch.texture.into(), memory)?, resources.sampler(prefetch.sampler.into(), memory)?);
     let pair = [program.varying(prefetch.varying.into())?, program.varying(u32::from(prefetch.varying) + 1)?];
-    let coordinates: Vec<_> = threads.iter().map(|thread| {
+    let coordinates: Vec<_> = threads
+        .iter()
+        .map(|thread| {
             let weights = thread.weights(Interpolation::Smooth);
-            let [s, t] = pair.map(|(varying, component)| thread.interpolate(&varying.variable, varying.element, weights)[component % 4]);
+            let [s, t] = pair.map(|(varying, component)| {
+                thread.interpolate(&varying.variable, varying.element, weights)[component % 4]
+            });
             [s, t, 0].map(|bits| f32::from_bits(bits as u32))
         })
         .collect();
     for (quad, coordinates) in coordinates.as_chunks::<4>().0.iter().enumerate() {
         for (pixel, &own) in coordinates.iter().enumerate() {
-            let texel = image.sample(sampler, &Lookup { detail: Detail::of_quad(*coordinates, 0.0), ..Lookup::at(own) });
+            let texel =
+                image.sample(sampler, &Lookup { detail: Detail::of_quad(*coordinates, 0.0), ..Lookup::at(own) });
             for (channel, register) in masked(prefetch.register, prefetch.mask & 0xf, prefetch.half) {
                 let value = if prefetch.half { narrow(texel[channel], image.ty.kind) } else { texel[channel] };
                 registers.set(register, Mask::lane(4 * quad + pixel), |_| value);
@@ -126,7 +139,13 @@ pub fn collect_outputs(program: &Program, registers: &Registers, threads: &mut [
     for output in &program.manifest.outputs {
         for (component, register) in masked(output.register, output.mask, output.half) {
             for (lane, thread) in threads.iter_mut().enumerate() {
-                thread.set_output(&output.variable, output.element, component, registers.get(register, lane), output.half);
+                thread.set_output(
+                    &output.variable,
+                    output.element,
+                    component,
+                    registers.get(register, lane),
+                    output.half,
+                );
             }
         }
     }

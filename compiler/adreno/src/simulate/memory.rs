@@ -110,10 +110,15 @@ impl Context<'_, '_, '_> {
             LdgA | StgA if self.program.manifest.generation >= Generation::A7xx => {
                 operands.pair(0, 0).wrapping_add(u64::from(third) + it.offset as u64)
             }
-            LdgA | StgA => operands.pair(0, 0).wrapping_add(((u64::from(third) << it.shift) + it.offset as u64) << type_shift),
+            LdgA | StgA => {
+                operands.pair(0, 0).wrapping_add(((u64::from(third) << it.shift) + it.offset as u64) << type_shift)
+            }
             Ldl | Stl | Ldlw | Stlw | AtomicLocal => within(Memory::SHARED, displaced),
             Ldp | Stp => within(Memory::SCRATCH, displaced),
-            Ldc | LdcK => within(self.block_address(operands.slot)?, first.saturating_mul(VEC4_BYTES).saturating_add(4 * it.offset as u32)),
+            Ldc | LdcK => within(
+                self.block_address(operands.slot)?,
+                first.saturating_mul(VEC4_BYTES).saturating_add(4 * it.offset as u32),
+            ),
             Ldgb => within(buffer()?, second.saturating_mul(4)),
             AtomicB | AtomicS => within(buffer()?, first.saturating_mul(4)),
             _ => within(buffer()?, displaced.saturating_mul(it.ty.bytes())),
@@ -133,12 +138,15 @@ impl Context<'_, '_, '_> {
             Getfiberid => results[0] = lane as u32,
             Getwid => results[0] = self.threads[lane].builtin(Builtin::SubgroupId)[0],
             Getspid => {}
-            Resinfo | ResinfoB => results[0] = self.memory.size_at(resources.buffer_address(operands.slot, self.memory)?)? / 4,
+            Resinfo | ResinfoB => {
+                results[0] = self.memory.size_at(resources.buffer_address(operands.slot, self.memory)?)? / 4
+            }
             Stc if it.ty.is_half() => return Err(unmodelled(it)),
             Stc => self.store_consts(it, lane, &operands.sources[1][..it.components.into()])?,
             LdcK | LdgK => {
                 let address = self.address(it, operands)?;
-                let words = (0..4 * u64::from(it.components)).map(|word| Ok(self.memory.read(address.wrapping_add(4 * word), 4)? as u32));
+                let words = (0..4 * u64::from(it.components))
+                    .map(|word| Ok(self.memory.read(address.wrapping_add(4 * word), 4)? as u32));
                 let words = words.collect::<Result<Vec<_>, Stop>>()?;
                 self.store_consts(it, lane, &words)?;
             }
@@ -151,7 +159,8 @@ impl Context<'_, '_, '_> {
                 let (address, thread) = (self.address(it, operands)?, &mut self.threads[lane]);
                 for (component, result) in results.iter_mut().enumerate().take(it.components.into()) {
                     // Offsets wrap within their memory.
-                    let address = address & !u64::from(u32::MAX) | u64::from((address as u32).wrapping_add((component * bytes) as u32));
+                    let address = address & !u64::from(u32::MAX)
+                        | u64::from((address as u32).wrapping_add((component * bytes) as u32));
                     if it.dst.is_present() {
                         *result = self.memory.load(thread, address, bytes)? as u32;
                     } else {
@@ -184,12 +193,16 @@ impl Context<'_, '_, '_> {
             Resinfo | ResinfoB => results[..3].copy_from_slice(&image.extent(0)),
             Ldib | LdibB => {
                 let texel = image.read(position, 0);
-                results[..4].copy_from_slice(&texel.map(|channel| if it.ty.is_half() { narrow(channel, kind(it.ty)) } else { channel }));
+                results[..4].copy_from_slice(
+                    &texel.map(|channel| if it.ty.is_half() { narrow(channel, kind(it.ty)) } else { channel }),
+                );
             }
             _ if is_helper => {}
             Stib | StibB => {
                 let channel = |index: usize| operands.sources[1][index];
-                let texel = std::array::from_fn(|index| if it.ty.is_half() { widen(channel(index), kind(it.ty)) } else { channel(index) });
+                let texel = std::array::from_fn(|index| {
+                    if it.ty.is_half() { widen(channel(index), kind(it.ty)) } else { channel(index) }
+                });
                 image.write(position, 0, texel);
             }
             _ => {

@@ -63,8 +63,8 @@ impl Program {
                 .map_err(|error| Stop::new(error.to_string()).at(|| place(index * INSTRUCTION_BYTES, "?")))
         };
         let code = words.iter().enumerate().map(decode).collect::<Result<Vec<_>, _>>()?;
-        let mut operands = code.iter().flat_map(|it| it.src.iter().chain([&it.dst]));
-        let indexes_registers = operands.any(|operand| matches!(operand.place, Place::RelativeRegister(_)));
+        let is_indexed = |operand: &Operand| matches!(operand.place, Place::RelativeRegister(_));
+let indexes_registers = code.iter().any(|it| it.src.iter().chain([&it.dst]).any(is_indexed));
         let main = code.iter().position(|it| it.opcode == Opcode::Shpe).map_or(0, |last| last + 1);
         let program = Self { manifest, code, main, indexes_registers };
         hazards::check(&program)?;
@@ -132,7 +132,13 @@ impl Machine for Program {
         Ok(Wave { registers, control: Control::new(self, threads.len()), aliases: Vec::new(), steps: Steps::default() })
     }
 
-    fn run(&self, draw: &mut Draw, wave: &mut Wave, threads: &mut [Thread<'_>], memory: &mut Memory<'_>) -> Result<Pause, Stop> {
+    fn run(
+        &self,
+        draw: &mut Draw,
+        wave: &mut Wave,
+        threads: &mut [Thread<'_>],
+        memory: &mut Memory<'_>,
+    ) -> Result<Pause, Stop> {
         let mut context = Context { program: self, draw, wave, threads, memory, active: Mask::NONE };
         loop {
             let index = context.wave.control.next;

@@ -193,7 +193,12 @@ impl Context<'_, '_, '_> {
             Place::Register(number) => {
                 let register = Register::new(number + step, operand.is_half());
                 let is_aliased = |(alias, _): &&(Operand, Column)| register_at(*alias, 0, None) == Some(register);
-                return self.wave.aliases.iter().find(is_aliased).map_or_else(|| self.read_register(register), |alias| Ok(alias.1));
+                return self
+                    .wave
+                    .aliases
+                    .iter()
+                    .find(is_aliased)
+                    .map_or_else(|| self.read_register(register), |alias| Ok(alias.1));
             }
             // An index out of bounds may give any value.
             Place::RelativeConst(offset) => {

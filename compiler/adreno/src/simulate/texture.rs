@@ -6,9 +6,9 @@ use spillscope_machine::simulate::{Resources, Table, Work};
 use spillscope_run::{Detail, Image, Lookup, Stop, Texel};
 
 use super::access::TextureLayout;
+use super::registers::Register;
 use super::{Column, Context, LANES, unmodelled};
 use crate::isa::{Flags, Generation, Instruction, Opcode, Place, register};
-use super::registers::Register;
 
 /// `getlod` gives fixed-point numbers.
 const LEVEL_SCALE: f32 = 256.0;
@@ -51,7 +51,11 @@ impl Arguments<'_> {
         let layout = &self.layout;
         let level = layout.level.map_or(0.0, |index| self.float(1, index, lane));
         let detail = match layout.gradients {
-            Some(first) => Detail::Gradients { ddx: self.along_axes(first, lane), ddy: self.along_axes(first + layout.axes, lane), bias: 0.0 },
+            Some(first) => Detail::Gradients {
+                ddx: self.along_axes(first, lane),
+                ddy: self.along_axes(first + layout.axes, lane),
+                bias: 0.0,
+            },
             None if in_quad && matches!(self.it.opcode, Opcode::Sam | Opcode::Samb | Opcode::Getlod) => {
                 Detail::of_quad(std::array::from_fn(|pixel| self.coordinates(lane & !3 | pixel)), level)
             }
@@ -74,7 +78,8 @@ impl Arguments<'_> {
 
     fn fetch(&self, image: &Image, lane: usize) -> Texel {
         let (layout, offset) = (&self.layout, self.offset(lane));
-        let coordinate = |axis: usize| if axis < layout.axes { self.integer(0, axis, lane).wrapping_add(offset[axis]) } else { 0 };
+        let coordinate =
+            |axis: usize| if axis < layout.axes { self.integer(0, axis, lane).wrapping_add(offset[axis]) } else { 0 };
         let mut position = [coordinate(0).wrapping_add(self.it.offset), coordinate(1), coordinate(2)];
         if let Some(index) = layout.layer {
             position[if image.ty.dimension == Dimension::D1 { 1 } else { 2 }] = self.integer(0, index, lane);
@@ -127,14 +132,17 @@ impl Context<'_, '_, '_> {
             BrcstActive | QuadBroadcast | QuadHorizontal | QuadVertical | QuadDiagonal => return self.exchange(it),
             Tcinv => return Ok(()),
             Conv | Convm | Getpos => return Err(unmodelled(it)),
-            Samgp0 | Samgp1 | Samgp2 | Samgp3 => self.active = self.active.those(|lane| lane % 4 == it.opcode as usize - Samgp0 as usize),
+            Samgp0 | Samgp1 | Samgp2 | Samgp3 => {
+                self.active = self.active.those(|lane| lane % 4 == it.opcode as usize - Samgp0 as usize)
+            }
             _ => {}
         }
         let mut layout = TextureLayout::of(it);
         if matches!(it.opcode, Getsize | Getbuf | Getinfo | Rgetpos | Rgetinfo) {
             layout.lengths = [1, 0];
         }
-        let component = |step| if layout.is_padding(usize::from(step)) { Ok([0; LANES]) } else { self.read(it.src[0], step) };
+        let component =
+            |step| if layout.is_padding(usize::from(step)) { Ok([0; LANES]) } else { self.read(it.src[0], step) };
         let first = (0..layout.lengths[0]).map(component).collect::<Result<_, _>>()?;
         let arguments = Arguments { it, layout, sources: [first, self.read_vector(it.src[1], layout.lengths[1])?] };
         let [textures, samplers] = self.descriptors(it)?;
@@ -156,7 +164,7 @@ impl Context<'_, '_, '_> {
     fn texel(&mut self, arguments: &Arguments<'_>, [texture, sampler]: [u32; 2], lane: usize) -> Result<Texel, Stop> {
         use Opcode::*;
         let (it, manifest) = (arguments.it, &self.program.manifest);
-        let (resources, views) = (Resources(&manifest.resources), Resources(&manifest.texture_views));
+        let resources = Resources(&manifest.resources);
         match it.opcode {
             // There is one sample, at the centre.
             Rgetpos => return Ok([0; 4]),
@@ -165,9 +173,10 @@ impl Context<'_, '_, '_> {
             _ if it.dst.place == Place::Register(register::NONE) => return Ok([0; 4]),
             _ => {}
         }
-        let may_be_view = it.descriptor.base.is_some() || !resources.has(Table::Textures, texture);
-        if may_be_view && views.has(Table::Buffers, texture) {
-            let (base, bytes) = (views.buffer_address(texture, self.memory)?, it.ty.bytes());
+        // A bindless index names a buffer or an image.
+let is_view = it.descriptor.base.is_some();
+        if is_view && resources.has(Table::Buffers, texture) {
+            let (base, bytes) = (resources.buffer_address(texture, self.memory)?, it.ty.bytes());
             let mut texel = [0; 4];
             for (channel, value) in (0..).zip(&mut texel).take(if it.has(Flags::VECTOR) { 4 } else { 1 }) {
                 let element = (arguments.element(lane) as u32).wrapping_add(channel);
@@ -175,9 +184,8 @@ impl Context<'_, '_, '_> {
             }
             return Ok(texel);
         }
-        let is_view = may_be_view && views.has(Table::Images, texture);
         if is_view {
-            let image = views.image(texture, self.memory)?;
+            let image = resources.image(texture, self.memory)?;
             return Ok(if it.opcode == Getsize { size(image, image.extent(0)) } else { arguments.fetch(image, lane) });
         }
         let image = resources.texture(texture, self.memory)?;
@@ -189,10 +197,13 @@ impl Context<'_, '_, '_> {
             Getbuf => size(image, image.size(0)),
             Getinfo => [0, 0, image.level_count(), image.level_count()],
             Getlod => {
-                let [level, detail] = image.level_of_detail(sampler()?, &lookup()).map(|it| (it * LEVEL_SCALE).round() as i32 as u32);
+                let [level, detail] =
+                    image.level_of_detail(sampler()?, &lookup()).map(|it| (it * LEVEL_SCALE).round() as i32 as u32);
                 [level, detail, 0, 0]
             }
-            Gather4r | Gather4g | Gather4b | Gather4a => image.gather(sampler()?, &lookup(), it.opcode as u8 - Gather4r as u8),
+            Gather4r | Gather4g | Gather4b | Gather4a => {
+                image.gather(sampler()?, &lookup(), it.opcode as u8 - Gather4r as u8)
+            }
             _ => image.sample(sampler()?, &lookup()),
         })
     }

@@ -119,7 +119,9 @@ fn unit(it: &Instruction, program: &Program) -> Unit {
         (Mov, _) if matches!(it.src[0].place, Place::Register(_)) && !is_shared(it.src[0]) => Unit::Short,
         (_, 1..=3) if program.has_scalar_alu() => Unit::Scalar,
         (_, 1..=4) | (Ldl | Ldlw | Ldlv | Shfl | AtomicLocal | Resinfo | ResinfoB, _) => Unit::Short,
-        (Stg | StgA | Stl | Stp | Stlw | Stc | Stsc | Stgb | Stib | StibB | Getspid | Getwid | Getfiberid, _) => Unit::Short,
+        (Stg | StgA | Stl | Stp | Stlw | Stc | Stsc | Stgb | Stib | StibB | Getspid | Getwid | Getfiberid, _) => {
+            Unit::Short
+        }
         (_, 5 | 6) => Unit::Long,
         _ => Unit::Control,
     }
@@ -162,7 +164,8 @@ impl InFlight {
         let (register, cells) = (access.register, program.cells(access.register));
         let touches = |set: &Cells| set.touches(cells.clone());
         let verb = if access.is_write { "overwrites" } else { "reads" };
-        let [same_width, other_width] = [register.half, !register.half].map(|half| &self.short.scalar_results[usize::from(half)]);
+        let [same_width, other_width] =
+            [register.half, !register.half].map(|half| &self.short.scalar_results[usize::from(half)]);
         if touches(&self.long.results) {
             return Err(Stop::new(format!("{verb} {register} with no (sy) after the instruction that fetches it")));
         }
@@ -172,7 +175,9 @@ impl InFlight {
         if access.is_write {
             let is_read_by_scalar = unit != Unit::Scalar && touches(&self.short.scalar_sources);
             if touches(&self.short.sources) || touches(&self.sources) || is_read_by_scalar {
-                return Err(Stop::new(format!("overwrites {register} with no (ss) after an instruction that reads it late")));
+                return Err(Stop::new(format!(
+                    "overwrites {register} with no (ss) after an instruction that reads it late"
+                )));
             }
             return Ok(());
         }
@@ -182,7 +187,9 @@ impl InFlight {
             let needed = if is_forwarded { delays.arithmetic } else { delays.other };
             let missing = needed - fresh.age - i32::from(access.cycle) - i32::from(access.is_addend) * delays.addend;
             if missing > 0 {
-                return Err(Stop::new(format!("reads {register} too soon after it is written: {missing} more cycles must pass")));
+                return Err(Stop::new(format!(
+                    "reads {register} too soon after it is written: {missing} more cycles must pass"
+                )));
             }
         }
         Ok(())
@@ -212,12 +219,16 @@ impl InFlight {
         }
         match (unit, access.is_write) {
             (Unit::Arithmetic, true) => self.fresh.push(Fresh { register, age: -1 - i32::from(access.cycle) }),
-            (Unit::Scalar, true) if register.is_shared() => self.short.scalar_results[usize::from(register.half)].insert(cells),
+            (Unit::Scalar, true) if register.is_shared() => {
+                self.short.scalar_results[usize::from(register.half)].insert(cells)
+            }
             (Unit::Scalar, false) => self.short.scalar_sources.insert(cells),
             (Unit::Short | Unit::Scalar, true) => self.short.results.insert(cells),
             (Unit::Long, true) => self.long.results.insert(cells),
             // What `(sy)` collects has been read, even where the result takes `(ss)`.
-            (Unit::Short, false) if matches!(it.opcode, Opcode::AtomicLocal | Opcode::ResinfoB) => self.sources.insert(cells),
+            (Unit::Short, false) if matches!(it.opcode, Opcode::AtomicLocal | Opcode::ResinfoB) => {
+                self.sources.insert(cells)
+            }
             (Unit::Short, false) => self.short.sources.insert(cells),
             (Unit::Long, false) => self.sources.insert(cells),
             _ => {}
@@ -231,7 +242,11 @@ impl Timing {
         let mut timing = Self::default();
         for prefetch in &program.manifest.prefetches {
             for channel in (0..4).filter(|channel| prefetch.mask >> channel & 1 == 1) {
-                timing.own.long.results.insert(program.cells(Register::new(prefetch.register.saturating_add(channel), prefetch.half)));
+                timing
+                    .own
+                    .long
+                    .results
+                    .insert(program.cells(Register::new(prefetch.register.saturating_add(channel), prefetch.half)));
             }
         }
         timing
@@ -285,7 +300,9 @@ impl Timing {
                 None => self.others = Some(Box::new(self.own.clone())),
             },
             Opcode::Prede => self.own.merge(&self.others.take().unwrap_or_default()),
-            Opcode::AliasTex => self.aliased.insert(register_at(it.dst, 0, None).map_or(0..0, |alias| program.cells(alias))),
+            Opcode::AliasTex => {
+                self.aliased.insert(register_at(it.dst, 0, None).map_or(0..0, |alias| program.cells(alias)))
+            }
             opcode if opcode.category() == 5 => self.aliased = Cells::default(),
             _ => {}
         }

@@ -58,7 +58,9 @@ impl<'a> Memory<'a> {
                 return Err(Stop::new(format!("`{}` lies outside any uniform block", variable.name)));
             }
             let set = self.bindings.uniforms.get(&variable.name);
-            for (element, lane) in (0..variable.len as usize).flat_map(|element| (0..lanes).map(move |lane| (element, lane))) {
+            for (element, lane) in
+                (0..variable.len as usize).flat_map(|element| (0..lanes).map(move |lane| (element, lane)))
+            {
                 let value = match set {
                     Some(elements) => elements.get(element).map(|lanes| lanes[lane]),
                     None => variable.initial.as_ref().and_then(|initial| initial.get(element * lanes + lane).copied()),
@@ -77,7 +79,9 @@ impl<'a> Memory<'a> {
         let block = match address >> 32 {
             SHARED_PAGE => Some(self.shared.as_mut_slice()),
             SCRATCH_PAGE => Some(scratch),
-            page @ FIRST_DRIVER_PAGE.. => self.driver.get_mut((page - FIRST_DRIVER_PAGE) as usize).map(Vec::as_mut_slice),
+            page @ FIRST_DRIVER_PAGE.. => {
+                self.driver.get_mut((page - FIRST_DRIVER_PAGE) as usize).map(Vec::as_mut_slice)
+            }
             page => self.bindings.memory_at(page << 32),
         };
         block.ok_or_else(|| Stop::new(format!("nothing is at the address {address:#x}")))
@@ -116,7 +120,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Gives the old value. `operands` holds the value, and what a compare-and-swap expects.
-    pub fn atomic(&mut self, thread: &mut Thread<'_>, address: u64, bytes: usize, op: Atomic, operands: [u64; 2]) -> Result<u64, Stop> {
+    pub fn atomic(
+        &mut self,
+        thread: &mut Thread<'_>,
+        address: u64,
+        bytes: usize,
+        op: Atomic,
+        operands: [u64; 2],
+    ) -> Result<u64, Stop> {
         let old = self.load(thread, address, bytes)?;
         self.store(thread, address, bytes, eval::atomic(op, 8 * bytes as u8, old, operands[0], operands[1]))?;
         Ok(old)

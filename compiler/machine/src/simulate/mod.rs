@@ -167,9 +167,9 @@ impl<M: Machine> Executor for Simulator<M> {
     }
 
     fn fragments(&self, quads: &[Quad<'_>], bindings: &mut Bindings) -> Result<Vec<[Option<Values>; 4]>, Stop> {
-        let waves = quads.chunks(self.needs.wave_size as usize / 4).map(|wave| {
-            wave.iter().flat_map(|quad| (0..4).map(move |pixel| Work::Fragment { quad, pixel })).collect()
-        });
+        let waves = quads
+            .chunks(self.needs.wave_size as usize / 4)
+            .map(|wave| wave.iter().flat_map(|quad| (0..4).map(move |pixel| Work::Fragment { quad, pixel })).collect());
         let mut outputs = Vec::new();
         self.launch(Stage::Fragment, waves, bindings, |mut wave| {
             outputs.extend(wave.chunks_mut(4).map(|quad| {

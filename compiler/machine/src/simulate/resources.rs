@@ -35,7 +35,8 @@ pub struct Resources<'a>(pub &'a [ResourceSlot]);
 impl Resources<'_> {
     fn entry(&self, table: Table, slot: u32) -> Option<&ResourceSlot> {
         // An array of unstated length reaches up to the next entry.
-        let covers = |entry: &&ResourceSlot| entry.slot <= slot && (entry.count == 0 || slot - entry.slot < entry.count);
+        let covers =
+            |entry: &&ResourceSlot| entry.slot <= slot && (entry.count == 0 || slot - entry.slot < entry.count);
         self.0.iter().filter(|entry| table.holds(entry.kind)).filter(covers).max_by_key(|entry| entry.slot)
     }
 
@@ -81,7 +82,14 @@ impl Resources<'_> {
     }
 
     /// Gives the old value. `operands` holds the value, and what a compare-and-swap expects.
-    pub fn image_atomic(&self, slot: u32, memory: &mut Memory<'_>, position: [i32; 3], op: Atomic, operands: [u64; 2]) -> Result<u32, Stop> {
+    pub fn image_atomic(
+        &self,
+        slot: u32,
+        memory: &mut Memory<'_>,
+        position: [i32; 3],
+        op: Atomic,
+        operands: [u64; 2],
+    ) -> Result<u32, Stop> {
         let image = self.image(slot, memory)?;
         let old = image.read(position, 0)[0];
         image.write(position, 0, [eval::atomic(op, 32, old.into(), operands[0], operands[1]) as u32; 4]);

@@ -49,7 +49,9 @@ impl<'a> Thread<'a> {
             (_, Work::Compute { groups, group, size, local }) => match builtin {
                 Builtin::LocalId => local,
                 Builtin::LocalIndex => [self.index; 3],
-                Builtin::GlobalId => [0, 1, 2].map(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis])),
+                Builtin::GlobalId => {
+                    [0, 1, 2].map(|axis| group[axis].wrapping_mul(size[axis]).wrapping_add(local[axis]))
+                }
                 Builtin::WorkgroupId => group,
                 Builtin::WorkgroupCount => groups,
                 Builtin::SubgroupCount => [size.iter().product::<u32>().div_ceil(self.wave_size); 3],
