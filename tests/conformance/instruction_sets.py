@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Holds each instruction table against Mesa.
 
 `corpus`: all the code that Mesa emits for the corpus must decode, and encode back to the same bytes.

@@ -12,25 +12,25 @@ from typing import Any
 Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
-SHARED = Path(os.environ.get("SPILLSCOPE_SHARED", ROOT.parent / "shared"))
+TOOLS = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "spillscope" / "mesa-code"
 
 
 def oracle(*arguments: str | Path) -> list[Json]:
     """One record for each input. Those that failed have an `error`."""
-    result = subprocess.run([SHARED / "oracle" / "oracle", *arguments], stdout=subprocess.PIPE, text=True, check=False)
+    result = subprocess.run([TOOLS / "oracle" / "oracle", *arguments], stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode not in (0, 1):
         raise SystemExit(f"oracle {arguments[0]} failed")
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def set_up() -> None:
-    subprocess.run([SHARED / "oracle" / "oracle", "setup"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([TOOLS / "oracle" / "oracle", "setup"], stdout=subprocess.DEVNULL, check=True)
 
 
 def corpus(dialects: tuple[str, ...]) -> list[Path]:
     """The shaders whose dialect starts with one of `dialects`."""
-    built = subprocess.run([SHARED / "corpus" / "corpus", "build"], stdout=subprocess.PIPE, text=True, check=True)
+    built = subprocess.run([TOOLS / "corpus" / "corpus", "build"], stdout=subprocess.PIPE, text=True, check=True)
     folder = Path(built.stdout.strip())
     with open(folder / "manifest.tsv", newline="") as manifest:
         rows = csv.DictReader(manifest, delimiter="\t")

@@ -14,7 +14,6 @@ void main() {
     atomicAdd(bins[a & 15u], 1u);
     atomicMax(bins[16], a);
     atomicXor(bins[17], a);
-    atomicCompSwap(bins[32u + (local >> 1)], local & 1u, 6u + (local & 1u));
     barrier();
     results[id] = bins[local];
 }

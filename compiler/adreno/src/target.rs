@@ -25,19 +25,19 @@ impl Target for Gpu {
         Err(Unsupported::new("encoding for Adreno"))
     }
 
-    fn decode(&self, _: &[u8]) -> Vec<Word> {
-        Vec::new()
+    fn decode(&self, code: &[u8]) -> Vec<Word> {
+        crate::isa::words(code, self.generation)
     }
 
-    fn reencode(&self, _: &[u8]) -> Result<Vec<u8>, String> {
-        Err("encoding for Adreno is not supported".into())
+    fn reencode(&self, code: &[u8]) -> Result<Vec<u8>, String> {
+        crate::isa::reencode(code, self.generation)
     }
 
-    fn simulator(&self, _: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
-        Err(Stop::new("simulating Adreno is not supported"))
+    fn simulator(&self, build: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
+        crate::simulate::simulator(build)
     }
 
-    fn check_hazards(&self, _: Build<'_>) -> Result<(), Stop> {
-        Err(Stop::new("checking Adreno's hazards is not supported"))
+    fn check_hazards(&self, build: Build<'_>) -> Result<(), Stop> {
+        crate::simulate::check_hazards(build)
     }
 }

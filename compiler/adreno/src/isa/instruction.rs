@@ -127,7 +127,7 @@ bitflags::bitflags! {
         const PROJECT = 1 << 14;
         /// Category 5, `.clp`: clamps the level of detail.
         const CLAMP = 1 << 15;
-        /// `isam.1d`: one coordinate.
+        /// `isam` with one coordinate, from a7xx on. Mesa's listings show `.1d` where this is clear.
         const LINEAR = 1 << 16;
         /// `isam.v`: each component comes from the next texel.
         const VECTOR = 1 << 17;

@@ -7,6 +7,7 @@ use half::f16;
 use super::codec::encode_with_form;
 use super::form::{Field, Form};
 use super::operand::component_name;
+use super::packing::Packing;
 use super::slot::{Role, Slot};
 use super::table::TextureOperands;
 use super::{DataType, Flags, Generation, Instruction, Modifiers, Opcode, Operand, Place, register};
@@ -55,7 +56,7 @@ impl Printer<'_> {
         let plain = name.strip_prefix('=');
         if let Some(field) = self.form.fields().find(|field| field.name == plain.unwrap_or(name)) {
             return match (plain, field.slot) {
-                (Some(_), Slot::Operand(role, _)) => write!(f, "{}", role.of(it).place),
+                (Some(_), Slot::Operand(role, packing)) => packed(Operand::new(role.of(it).place), packing, f),
                 (Some(_), _) => write!(f, "{}", it.src[1].place),
                 (None, _) => self.field(field, f),
             };
@@ -105,7 +106,8 @@ impl Printer<'_> {
     pub fn field(&self, field: &Field, f: &mut dyn Write) -> fmt::Result {
         let it = self.it;
         match field.slot {
-            Slot::Flag(flag, text) | Slot::NotFlag(flag, text) => f.write_str(self.pick(flag, text, "")),
+            Slot::Flag(flag, text) => f.write_str(self.pick(flag, text, "")),
+            Slot::NotFlag(flag, text) => f.write_str(self.pick(flag, "", text)),
             Slot::Operand(Role::Src(index), _) if it.opcode.category() == 3 => {
                 let mut source = it.src[usize::from(index)];
                 if it.nops != 0 && !matches!(it.opcode, Opcode::Dp2acc | Opcode::Dp4acc) {
@@ -120,7 +122,7 @@ impl Printer<'_> {
                 }
                 _ => write!(f, "{}", it.dst),
             },
-            Slot::Operand(role, _) => write!(f, "{}", role.of(it)),
+            Slot::Operand(role, packing) => packed(role.of(it), packing, f),
             Slot::TiedData | Slot::SourceOrOffset => write!(f, "{}", it.src[1]),
             Slot::Modifier(source, modifier) if it.src[usize::from(source)].has(modifier) => f.write_str("!"),
             Slot::Repeat if it.repeat != 0 => write!(f, "(rpt{})", it.repeat),
@@ -239,6 +241,17 @@ impl Printer<'_> {
             (_, _, 0) => write!(f, "+(({index}{added})<<{type_shift})"),
             _ => write!(f, "+((({index}<<{shift}){added})<<{type_shift})"),
         }
+    }
+}
+
+/// Some fields of category 6 cannot name the special registers.
+fn packed(operand: Operand, packing: Packing, f: &mut dyn Write) -> fmt::Result {
+    match (operand.place, packing) {
+        (
+            Place::Register(number @ register::A0..),
+            Packing::RegisterOrImmediate | Packing::RegisterOrConst | Packing::Index,
+        ) => write!(f, "r{}.{}", number / 4, component_name(number)),
+        _ => write!(f, "{operand}"),
     }
 }
 

@@ -35,7 +35,7 @@ impl Role {
 pub enum Slot {
     /// With its spelling in listings.
     Flag(Flags, &'static str),
-    /// Set when the flag is not.
+    /// A flag that listings spell when it is clear.
     NotFlag(Flags, &'static str),
     Operand(Role, Packing),
     Modifier(u8, Modifiers),
@@ -92,8 +92,7 @@ impl Slot {
     #[inline]
     pub fn get(self, it: &Instruction, width: u32) -> Option<u64> {
         Some(match self {
-            Slot::Flag(flag, _) => it.has(flag).into(),
-            Slot::NotFlag(flag, _) => (!it.has(flag)).into(),
+            Slot::Flag(flag, _) | Slot::NotFlag(flag, _) => it.has(flag).into(),
             Slot::Operand(role, packing) => packing.pack(role.of(it), width)?,
             Slot::Modifier(source, modifier) => it.src[usize::from(source)].has(modifier).into(),
             Slot::AdvanceOrNop(source) if it.repeat == 0 => unsigned(it.nops, 2)? >> source & 1,
@@ -146,8 +145,7 @@ impl Slot {
     pub fn set(self, it: &mut Instruction, value: u64, width: u32) -> Option<()> {
         let is_set = value != 0;
         match self {
-            Slot::Flag(flag, _) => it.flags.set(flag, is_set),
-            Slot::NotFlag(flag, _) => it.flags.set(flag, !is_set),
+            Slot::Flag(flag, _) | Slot::NotFlag(flag, _) => it.flags.set(flag, is_set),
             Slot::Operand(role, packing) => packing.unpack(value, role.of_mut(it)),
             Slot::Modifier(source, modifier) => it.src[usize::from(source)].modifiers.set(modifier, is_set),
             Slot::AdvanceOrNop(source) if it.repeat == 0 => it.nops |= (value as u8) << source,

@@ -14,7 +14,10 @@ bitflags::bitflags! {
     /// What has happened on some path to a point.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     struct Facts: u16 {
-        const AFTER_BARRIER = 1;
+        /// The next instruction but a `nop` comes after a barrier, or starts a chained stage.
+        const OWES_SS = 1;
+        const OWES_SY = 1 << 8;
+        const AFTER_BARRIER = Self::OWES_SS.bits() | Self::OWES_SY.bits();
         const VARYINGS_RELEASED = 1 << 1;
         const HELPERS_ENDED = 1 << 2;
         const FIRST_ARM = 1 << 3;
@@ -106,14 +109,14 @@ impl Program {
         let before = *facts;
         let unless = |fact: Facts, applies: bool, message| require(!(applies && before.intersects(fact)), message);
         let waits = it.has(Flags::SS | Flags::SY);
-        // Categories 5 to 7 have no room for (ss), so a `nop` before them carries it.
-        let passes_on =
-            it.opcode == Nop && it.has(Flags::SS) && self.code.get(index + 1).is_some_and(|next| next.has(Flags::SY));
-        unless(
-            Facts::AFTER_BARRIER,
-            !waits && !passes_on,
-            "needs (ss) and (sy), as it follows a barrier or starts a chained stage",
-        )?;
+        for (debt, flag) in [(Facts::OWES_SS, Flags::SS), (Facts::OWES_SY, Flags::SY)] {
+            unless(
+                debt,
+                !it.has(flag) && it.opcode != Nop,
+                "needs (ss) and (sy) after a barrier, or to start a chained stage",
+            )?;
+            facts.set(debt, matches!(it.opcode, Bar | Fence) || (before.contains(debt) && !it.has(flag)));
+        }
         require(it.opcode != Shpe || waits, "`shpe` needs (ss) and (sy)")?;
         unless(Facts::VARYINGS_RELEASED, fetches_varying(it), "fetches a varying after (ei) has released them")?;
         let takes_derivatives = matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp);
@@ -126,7 +129,6 @@ impl Program {
         unless(Facts::LOCAL_MEMORY_ENDED, is_local, "uses local memory after (eolm)")?;
         unless(Facts::GLOBAL_MEMORY_ENDED, matches!(it.opcode.category(), 5 | 6), "uses memory after (eogm)")?;
 
-        facts.set(Facts::AFTER_BARRIER, matches!(it.opcode, Bar | Fence));
         for (fact, happens) in [
             (Facts::VARYINGS_RELEASED, fetches_varying(it) && it.has(Flags::EI)),
             (Facts::HELPERS_ENDED, it.has(Flags::EQ)),
@@ -154,8 +156,12 @@ impl Program {
 
     /// From the GPU `since` on, an instruction must be followed by so many idle cycles.
     fn check_idle(&self, index: usize, since: &str, cycles: u32) -> Result<(), Stop> {
+        let next = match self.code.get(index + 1) {
+            Some(jump) if jump.opcode == Opcode::Jump => (index + 1).saturating_add_signed(jump.offset as isize),
+            _ => index + 1,
+        };
         let idle: u32 =
-            self.code[index + 1..].iter().take_while(|it| it.opcode == Opcode::Nop).map(Instruction::cycles).sum();
+            self.code.iter().skip(next).take_while(|it| it.opcode == Opcode::Nop).map(Instruction::cycles).sum();
         require(
             self.manifest.gpu.as_str() < since || idle >= cycles,
             &format!("must be followed by {cycles} idle cycles"),

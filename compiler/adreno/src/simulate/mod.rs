@@ -64,7 +64,7 @@ impl Program {
         };
         let code = words.iter().enumerate().map(decode).collect::<Result<Vec<_>, _>>()?;
         let is_indexed = |operand: &Operand| matches!(operand.place, Place::RelativeRegister(_));
-let indexes_registers = code.iter().any(|it| it.src.iter().chain([&it.dst]).any(is_indexed));
+        let indexes_registers = code.iter().any(|it| it.src.iter().chain([&it.dst]).any(is_indexed));
         let main = code.iter().position(|it| it.opcode == Opcode::Shpe).map_or(0, |last| last + 1);
         let program = Self { manifest, code, main, indexes_registers };
         hazards::check(&program)?;

@@ -174,7 +174,7 @@ impl Context<'_, '_, '_> {
             _ => {}
         }
         // A bindless index names a buffer or an image.
-let is_view = it.descriptor.base.is_some();
+        let is_view = it.descriptor.base.is_some();
         if is_view && resources.has(Table::Buffers, texture) {
             let (base, bytes) = (resources.buffer_address(texture, self.memory)?, it.ty.bytes());
             let mut texel = [0; 4];
