@@ -4,7 +4,16 @@ pub mod isa;
 pub mod manifest;
 pub mod simulate;
 
+mod emit;
 mod gpu;
+mod layout;
+mod lower;
+mod occupancy;
+mod operation;
+mod profile;
+mod schedule;
+mod select;
 mod target;
+mod timing;
 
 pub use gpu::{A530, A618, A630, A660, A730, A740, A750, GPUS, Gpu};

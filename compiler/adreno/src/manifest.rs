@@ -41,6 +41,7 @@ pub struct Manifest {
     pub resources: Vec<ResourceSlot>,
     /// Buffers and images that are also read through `isam`, with their slots in the table of textures.
     pub texture_views: Vec<ResourceSlot>,
+    pub framebuffer_reads: Vec<FramebufferRead>,
 }
 
 impl Manifest {
@@ -67,6 +68,7 @@ impl Manifest {
             default_block: None,
             resources: Vec::new(),
             texture_views: Vec::new(),
+            framebuffer_reads: Vec::new(),
         }
     }
 }
@@ -127,6 +129,13 @@ pub struct Prefetch {
     pub register: u16,
     pub mask: u8,
     pub half: bool,
+}
+
+/// The texture whose texels are what the framebuffer holds for the output at `location`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FramebufferRead {
+    pub location: u32,
+    pub slot: u32,
 }
 
 /// Consts that the driver fills, from the component `first` on.
@@ -205,6 +214,7 @@ impl spillscope_machine::program::Manifest for Manifest {
                 ConstSource::Block { slot, offset, bytes } => format!("{bytes} bytes of block {slot} from {offset}"),
                 ConstSource::Builtin { builtin } => builtin.name().to_owned(),
                 ConstSource::BlockAddress { slot } => format!("the address of block {slot}"),
+                ConstSource::ImagePitches { slot } => format!("the pitches of image {slot}"),
             };
             lines.push(format!("const {}: {what}", Place::Const(range.first as u16)));
         }

@@ -1,43 +1,178 @@
 //! The stages of a compilation, in order.
 
-use spillscope_ir::Shader;
+use std::sync::Arc;
+
+use spillscope_ir::{Entry, Origins, Shader, Stage};
+use spillscope_machine::allocate::{self, Allocation, Placement};
 use spillscope_machine::encoding::Word;
-use spillscope_machine::program::Program;
+use spillscope_machine::mir::Op;
+use spillscope_machine::program::{Figures, Program, Samples};
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
 use spillscope_run::{Executor, Stop};
 
-use crate::Gpu;
+use crate::isa::Modifiers;
+use crate::lower::Lowering;
+use crate::manifest::Manifest;
+use crate::occupancy::{Residency, SHARED_MEMORY_BYTES};
+use crate::operation::{Function, Operation, is_half};
+use crate::select::Facts;
+use crate::{Gpu, emit, isa, profile, schedule, select, simulate};
+
+/// The 16-bit units of a vec4.
+const VEC4_UNITS: u16 = 8;
+
+const PRIVATE_MEMORY_GRANULE: u32 = 512;
+
+/// What every stage after selection needs.
+struct Context {
+    entry: Entry,
+    facts: Facts,
+    /// In vec4s.
+    register_limit: u32,
+    samples: Samples,
+    origins: Arc<Origins>,
+}
+
+struct Scheduled {
+    function: Function,
+    context: Arc<Context>,
+}
+
+struct Allocated {
+    allocation: Allocation<Operation>,
+    context: Arc<Context>,
+}
 
 impl Target for Gpu {
     fn description(&self) -> &Description {
         &self.description
     }
 
-    fn schedule(&self, _: Shader<'_>, _: Options, _: &dyn Fn()) -> Result<Staged, Unsupported> {
-        Err(Unsupported::new("instruction selection for Adreno"))
+    fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        let entry = shader.entry;
+        if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+            return Err(Unsupported::new(format!("{} shaders are not compiled for Adreno", entry.stage.name())));
+        }
+        let profile = profile::profile(self, entry.stage);
+        let specialised = spillscope_opt::specialise(shader, &profile, &mut Lowering::new(self, shader), poll)
+            .map_err(|error| Unsupported::new(error.to_string()))?;
+        let natural_limit = Residency::new(self, entry).register_limit(select::has_barrier(&specialised.main));
+        let register_limit = options.register_limit.map_or(natural_limit, |limit| limit.clamp(1, natural_limit));
+
+        let (mut function, facts) = select::select(self, entry, &specialised, register_limit)?;
+        if facts.manifest.shared_bytes > SHARED_MEMORY_BYTES {
+            return Err(Unsupported::new("Adreno has only 32 KiB of shared memory"));
+        }
+        poll();
+        schedule::before_allocation(&mut function, self, entry.stage);
+        let (samples, origins) = (Samples::of(&specialised.main), Arc::new(specialised.main.origins));
+        let context = Arc::new(Context { entry, facts, register_limit, samples, origins });
+        Ok(Arc::new(Scheduled { function, context }))
     }
 
-    fn allocate(&self, _: &Staged, _: &dyn Fn()) -> Result<Staged, Unsupported> {
-        Err(Unsupported::new("register allocation for Adreno"))
+    fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        let Scheduled { function, context } = staged(scheduled)?;
+        let residency = Residency {
+            shared_bytes: context.facts.manifest.shared_bytes,
+            is_half_heavy: is_half_heavy(function),
+            ..Residency::new(self, context.entry)
+        };
+        // Registers up to the top of a step cost nothing, and spreading over them spares false dependences.
+        let budget = |demand: u16| residency.top_of_step(demand.div_ceil(VEC4_UNITS).into()) as u16 * VEC4_UNITS;
+        let options = allocate::Options {
+            limit: context.register_limit as u16 * VEC4_UNITS,
+            reserved: 0,
+            reserved_when_spilling: 2,
+            budget: &budget,
+            rematerialise: None,
+            placement: Placement::Rotate,
+            share_vectors: true,
+            count_dying_sources: false,
+        };
+        let allocation =
+            allocate::allocate(function.clone(), &options, poll).map_err(|error| Unsupported::new(error.to_string()))?;
+        Ok(Arc::new(Allocated { allocation, context: context.clone() }))
     }
 
-    fn encode(&self, _: &Staged) -> Result<Program, Unsupported> {
-        Err(Unsupported::new("encoding for Adreno"))
+    fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported> {
+        let Allocated { allocation, context } = staged(allocated)?;
+        let Context { entry, facts, .. } = &**context;
+        let mut manifest = facts.manifest.clone();
+        let mut code = emit::place(&allocation.function, facts, &mut manifest, self);
+        schedule::after_allocation(&mut code, self, entry.stage);
+        let branch_stack = emit::finish(&mut code, self, entry.stage);
+        let assembly = emit::assemble(&code, self)?;
+
+        let registers = assembly.registers[0].max(allocation.used.div_ceil(VEC4_UNITS).into());
+        let residency = Residency {
+            shared_bytes: manifest.shared_bytes,
+            branch_stack,
+            is_half_heavy: assembly.is_half_heavy,
+            ..Residency::new(self, *entry)
+        };
+        let waves = residency.waves(registers);
+        manifest.wave_size = waves.1;
+        manifest.registers = registers;
+        manifest.half_registers = assembly.registers[1].max(allocation.used_in_second.div_ceil(4).into());
+        manifest.branch_stack = branch_stack;
+        let private_bytes = manifest.private_bytes.next_multiple_of(4) + 2 * u32::from(allocation.spill_units);
+        manifest.private_bytes = private_bytes.next_multiple_of(PRIVATE_MEMORY_GRANULE);
+
+        let mut pressure = allocation.pressure.clone();
+        pressure.scratch_arrays.clone_from(&facts.scratch_arrays);
+        let occupancy = residency.fraction(registers);
+        Ok(Program {
+            code: assembly.bytes,
+            preamble: Vec::new(),
+            figures: Figures { loops: facts.loops, registers, occupancy, waves: Some(waves), ..assembly.figures },
+            operations: assembly.operations,
+            preamble_operations: Vec::new(),
+            pressure,
+            occupancy: residency.describe(registers),
+            paths: assembly.paths,
+            samples: context.samples.clone(),
+            varying_bytes: varying_bytes(&manifest),
+            origins: context.origins.clone(),
+            manifest: Arc::new(manifest),
+        })
     }
 
     fn decode(&self, code: &[u8]) -> Vec<Word> {
-        crate::isa::words(code, self.generation)
+        isa::words(code, self.generation)
     }
 
     fn reencode(&self, code: &[u8]) -> Result<Vec<u8>, String> {
-        crate::isa::reencode(code, self.generation)
+        isa::reencode(code, self.generation)
     }
 
     fn simulator(&self, build: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
-        crate::simulate::simulator(build)
+        simulate::simulator(build)
     }
 
     fn check_hazards(&self, build: Build<'_>) -> Result<(), Stop> {
-        crate::simulate::check_hazards(build)
+        simulate::check_hazards(build)
     }
+}
+
+fn staged<T: 'static>(staged: &Staged) -> Result<&T, Unsupported> {
+    staged.downcast_ref().ok_or_else(|| Unsupported::new("the stage before was compiled for another GPU"))
+}
+
+/// As the code stands before allocation, where each block still counts for a jump.
+fn is_half_heavy(function: &Function) -> bool {
+    let (mut half, mut all) = (0, function.blocks.len() as u32);
+    for inst in function.insts().filter(|inst| matches!(&inst.op, Op::Machine(it) if it.template.opcode.category() <= 4)) {
+        let is_narrow = |value| is_half(function.shape(value).class);
+        let reads_half =
+            inst.srcs.iter().any(|src| src.value().map_or(src.modifiers.modifiers.contains(Modifiers::HALF), is_narrow));
+        half += u32::from(reads_half && inst.defs.iter().any(|def| is_narrow(def.value)));
+        all += 1;
+    }
+    emit::is_half_heavy(half, all)
+}
+
+fn varying_bytes(manifest: &Manifest) -> u32 {
+    let written = manifest.outputs.iter().filter(|output| manifest.stage != Stage::Fragment && output.variable.builtin.is_none());
+    let masks = written.map(|output| output.mask).chain(manifest.varyings.iter().map(|varying| varying.mask));
+    masks.map(|mask| 4 * mask.count_ones()).sum()
 }

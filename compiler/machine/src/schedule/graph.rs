@@ -182,6 +182,14 @@ impl Accesses {
         }
     }
 
+    /// Forgets only these, which is quicker where a block touches few of many.
+    pub fn forget(&mut self, resources: impl Iterator<Item = usize>) {
+        for index in resources {
+            self.resources[index].writer = None;
+            self.resources[index].readers.clear();
+        }
+    }
+
     pub fn last_writer(&self, resource: usize) -> Option<Node> {
         self.resources[resource].writer.map(|node| node as Node)
     }

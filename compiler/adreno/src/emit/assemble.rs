@@ -1,0 +1,121 @@
+//! Encodes the finished code, and counts it.
+
+use spillscope_machine::program::{Cycles, Emitted, Figures, Paths, Pipe};
+use spillscope_machine::target::Unsupported;
+
+use super::{Code, Placed, SEPARATE_HALVES, nops};
+use crate::Gpu;
+use crate::isa::{self, INSTRUCTION_BYTES, Instruction, Opcode};
+use crate::operation::COMPONENTS;
+use crate::timing;
+
+/// The GPU fetches this many instructions at a time, and a few past `end`.
+const FETCHED_TOGETHER: usize = 16;
+const FETCHED_PAST_END: usize = 4;
+
+#[derive(Debug, Default)]
+pub(crate) struct Assembly {
+    pub bytes: Vec<u8>,
+    pub operations: Vec<Emitted>,
+    /// Only those that are counted here: instructions, bytes, spills and fills.
+    pub figures: Figures,
+    pub paths: Paths,
+    /// The vec4s that its instructions touch: in the main file, and among the separate halves.
+    pub registers: [u32; 2],
+    pub is_half_heavy: bool,
+}
+
+pub(crate) fn assemble(code: &Code, gpu: &Gpu) -> Result<Assembly, Unsupported> {
+    let mut starts = Vec::with_capacity(code.blocks.len());
+    let count = code.blocks.iter().fold(0, |start, block| {
+        starts.push(start as i32);
+        start + block.insts.len()
+    });
+    let padded = count.next_multiple_of(FETCHED_TOGETHER).max(count + FETCHED_PAST_END);
+    let mut assembly = Assembly::default();
+    assembly.bytes.reserve(padded * INSTRUCTION_BYTES);
+    assembly.operations.reserve(padded);
+    let mut costs = vec![Cycles::default(); code.blocks.len()];
+    let mut in_preamble = false;
+    let (mut arithmetic, mut half_arithmetic) = (0, 0);
+    for (block, cost) in code.blocks.iter().zip(&mut costs) {
+        for inst in &block.insts {
+            let mut instruction = inst.instruction;
+            if let Some(target) = inst.target {
+                instruction.offset = starts[target as usize] - assembly.operations.len() as i32;
+            }
+            in_preamble |= inst.is(Opcode::Shps);
+            let emitted = describe(inst, in_preamble);
+            in_preamble &= !inst.is(Opcode::Shpe);
+            cost[emitted.pipe as usize] += if emitted.in_preamble { 0.0 } else { emitted.cycles };
+            if instruction.opcode.category() <= 4 {
+                arithmetic += 1;
+                half_arithmetic += u32::from(emitted.is_16_bit);
+            }
+            assembly.count(inst, &emitted);
+            assembly.push(&instruction, emitted, gpu)?;
+        }
+    }
+    let padding = Placed::new(nops(1), Default::default(), 0);
+    for _ in count..padded {
+        assembly.push(&padding.instruction, Emitted { count: 0, cycles: 0.0, ..describe(&padding, false) }, gpu)?;
+    }
+    assembly.figures.code_bytes = assembly.bytes.len() as u32;
+    assembly.is_half_heavy = is_half_heavy(half_arithmetic, arithmetic);
+    assembly.paths = Paths::through(&costs, |block| code.blocks[block].succs.iter().copied());
+    Ok(assembly)
+}
+
+/// Whether over a fifth of the instructions of categories 0 to 4 work in 16 bits.
+pub(crate) fn is_half_heavy(half: u32, all: u32) -> bool {
+    half * 5 > all
+}
+
+impl Assembly {
+    fn push(&mut self, instruction: &Instruction, emitted: Emitted, gpu: &Gpu) -> Result<(), Unsupported> {
+        let word = isa::encode(instruction, gpu.generation)
+            .map_err(|error| Unsupported::new(format!("`{instruction}` cannot be encoded: {error}")))?;
+        self.bytes.extend(word.to_le_bytes());
+        self.operations.push(emitted);
+        Ok(())
+    }
+
+    fn count(&mut self, inst: &Placed, emitted: &Emitted) {
+        self.figures.instructions += u32::from(emitted.count);
+        match inst.instruction.opcode {
+            Opcode::Stp => self.figures.spills += u32::from(inst.instruction.components),
+            Opcode::Ldp => self.figures.fills += u32::from(inst.instruction.components),
+            _ => {}
+        }
+        for span in inst.writes.iter().chain(inst.reads.iter().map(|read| &read.span)) {
+            if span.start < 2 * COMPONENTS {
+                self.registers[0] = self.registers[0].max(u32::from(span.end).div_ceil(8));
+            } else if span.start >= SEPARATE_HALVES {
+                self.registers[1] = self.registers[1].max(u32::from(span.end - SEPARATE_HALVES).div_ceil(4));
+            }
+        }
+    }
+}
+
+fn describe(inst: &Placed, in_preamble: bool) -> Emitted {
+    /// A special function takes as long as this many other instructions.
+    const SPECIAL_CYCLES: f32 = 4.0;
+    let instruction = &inst.instruction;
+    let issued = instruction.cycles();
+    let (pipe, cycles) = match instruction.opcode.category() {
+        _ if timing::is_varying_fetch(instruction.opcode) => (Pipe::Varying, f32::from(1 + instruction.repeat)),
+        4 => (Pipe::Special, SPECIAL_CYCLES),
+        5 => (Pipe::Texture, 1.0),
+        6 | 7 => (Pipe::LoadStore, 1.0),
+        _ => (Pipe::Arithmetic, issued as f32),
+    };
+    Emitted {
+        origin: inst.origin,
+        count: if in_preamble { 0 } else { issued as u8 },
+        in_preamble,
+        live_bytes: 2 * u32::from(inst.live_units),
+        pipe,
+        cycles,
+        is_16_bit: instruction.dst.is_half() && instruction.src.iter().any(|source| source.is_half()),
+    }
+}

@@ -1,0 +1,153 @@
+//! What is still under way at a point in the code, and so what the next instruction must wait for.
+
+use smallvec::SmallVec;
+
+use super::{Placed, Span, UNITS};
+use crate::gpu::Delays;
+use crate::isa::{Flags, Opcode};
+use crate::timing::{self, Arrival};
+
+/// No result is delayed for longer.
+const LONGEST_DELAY: i32 = 6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Units {
+    words: [u64; UNITS.div_ceil(64)],
+    is_any: bool,
+}
+
+impl Units {
+    fn masks(span: Span) -> impl Iterator<Item = (usize, u64)> {
+        let (start, end) = (usize::from(span.start), usize::from(span.end));
+        (start / 64..end.div_ceil(64)).map(move |word| {
+            let (low, high) = (start.max(word * 64), end.min(word * 64 + 64));
+            (word, u64::MAX >> (64 - (high - low)) << (low % 64))
+        })
+    }
+
+    fn insert(&mut self, span: Span) {
+        Self::masks(span).for_each(|(word, mask)| self.words[word] |= mask);
+        self.is_any = true;
+    }
+
+    #[inline]
+    fn meets(&self, span: Span) -> bool {
+        self.is_any && Self::masks(span).any(|(word, mask)| self.words[word] & mask != 0)
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.words.iter_mut().zip(other.words).for_each(|(word, more)| *word |= more);
+        self.is_any |= other.is_any;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pending {
+    /// Results that `(ss)` collects, and those that `(sy)` does.
+    short: Units,
+    long: Units,
+    /// Sources that may not have been read yet. Those of a fetch have been once its result has arrived.
+    unread: Units,
+    unread_by_fetches: Units,
+    /// What follows a barrier waits for everything.
+    after_barrier: bool,
+    /// The latest results of arithmetic, each with the cycles that have passed since it was issued.
+    recent: SmallVec<[(Span, i32); 8]>,
+}
+
+impl Pending {
+    pub fn expect_fetch(&mut self, span: Span) {
+        self.long.insert(span);
+    }
+
+    pub fn has_recent_writes(&self) -> bool {
+        !self.recent.is_empty()
+    }
+
+    /// Takes in another way to the same point.
+    pub fn merge(&mut self, other: &Self) {
+        self.short.merge(&other.short);
+        self.long.merge(&other.long);
+        self.unread.merge(&other.unread);
+        self.unread_by_fetches.merge(&other.unread_by_fetches);
+        self.after_barrier |= other.after_barrier;
+        for &(span, age) in &other.recent {
+            match self.recent.iter_mut().find(|known| known.0 == span) {
+                Some(known) => known.1 = known.1.min(age),
+                None => self.recent.push((span, age)),
+            }
+        }
+    }
+
+    /// Which of `(ss)` and `(sy)` an instruction needs.
+    pub fn waits_for(&self, inst: &Placed) -> Flags {
+        if self.after_barrier || inst.is(Opcode::Shpe) {
+            return Flags::SS | Flags::SY;
+        }
+        let touches = |units: &Units| {
+            units.is_any
+                && (inst.reads.iter().any(|read| units.meets(read.span)) || inst.writes.iter().any(|&span| units.meets(span)))
+        };
+        let overwrites = |units: &Units| inst.writes.iter().any(|&span| units.meets(span));
+        let long = touches(&self.long);
+        let short = touches(&self.short) || overwrites(&self.unread) || !long && overwrites(&self.unread_by_fetches);
+        let mut flags = Flags::empty();
+        flags.set(Flags::SY, long);
+        flags.set(Flags::SS, short);
+        flags
+    }
+
+    /// The idle cycles that an instruction needs before it.
+    pub fn delay(&self, inst: &Placed, delays: Delays) -> u32 {
+        let mut most = 0;
+        for read in &inst.reads {
+            for &(span, age) in self.recent.iter().filter(|recent| recent.0.overlaps(read.span)) {
+                let needed = delays.before(inst.instruction.opcode, read.index.into(), span.forwards_to(read.span));
+                most = most.max(needed as i32 - age);
+            }
+        }
+        most as u32
+    }
+
+    pub fn idle(&mut self, cycles: u32) {
+        if cycles > 0 {
+            self.recent.retain(|(_, age)| {
+                *age += cycles as i32;
+                *age < LONGEST_DELAY
+            });
+        }
+    }
+
+    pub fn collect(&mut self, flags: Flags) {
+        if flags.contains(Flags::SS) {
+            (self.short, self.unread, self.unread_by_fetches) = Default::default();
+        }
+        if flags.contains(Flags::SY) {
+            (self.long, self.unread_by_fetches) = Default::default();
+        }
+    }
+
+    /// Moves past `idle` cycles and then an instruction that waits as `flags` say.
+    pub fn pass(&mut self, inst: &Placed, flags: Flags, idle: u32) {
+        let opcode = inst.instruction.opcode;
+        // A jump may yet be removed, so nothing can depend on it.
+        if opcode == Opcode::Jump {
+            return;
+        }
+        self.collect(flags);
+        self.after_barrier = matches!(opcode, Opcode::Bar | Opcode::Fence);
+        let cycles = inst.counted_cycles();
+        self.idle(idle + cycles);
+        for (index, &span) in (1..).zip(&inst.writes) {
+            match inst.arrival {
+                Arrival::Counted => self.recent.push((span, cycles as i32 - index)),
+                Arrival::Short => self.short.insert(span),
+                _ => self.long.insert(span),
+            }
+        }
+        if inst.arrival == Arrival::Short || timing::is_access(opcode) {
+            let unread = if inst.arrival == Arrival::Long { &mut self.unread_by_fetches } else { &mut self.unread };
+            inst.reads.iter().for_each(|read| unread.insert(read.span));
+        }
+    }
+}

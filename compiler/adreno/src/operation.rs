@@ -1,0 +1,157 @@
+//! Adreno's instructions as the machine IR holds them: a template, whose operands allocation fills in.
+
+use std::fmt;
+
+use spillscope_machine::mir::{self, Class, ClassInfo, Effects, File};
+
+use crate::isa::{Instruction, Modifiers, Opcode, Place};
+
+pub(crate) type Function = mir::Function<Operation>;
+pub(crate) type Inst = mir::Inst<Operation>;
+pub(crate) type Src = mir::Src<Operation>;
+
+pub(crate) mod class {
+    use spillscope_machine::mir::Class;
+
+    pub const FULL: Class = Class(0);
+    pub const HALF: Class = Class(1);
+    pub const PREDICATE: Class = Class(2);
+    /// `a0.x`, which indexes registers and consts.
+    pub const INDEX: Class = Class(3);
+    /// `a1.x`, which extends a descriptor's or a const's number.
+    pub const EXTENSION: Class = Class(4);
+    /// The half registers of the a5xx, which overlay nothing.
+    pub const SEPARATE_HALF: Class = Class(5);
+    /// The one predicate of the a5xx.
+    pub const ONLY_PREDICATE: Class = Class(6);
+}
+
+pub(crate) fn is_half(class: Class) -> bool {
+    matches!(class, class::HALF | class::SEPARATE_HALF)
+}
+
+/// The components of `r0.x` to `r47.w`, and as many halves.
+pub(crate) const COMPONENTS: u16 = 192;
+
+/// The bits of [`Effects`].
+pub(crate) mod touches {
+    pub const BUFFERS: u16 = 1;
+    pub const IMAGES: u16 = 1 << 1;
+    pub const SHARED_MEMORY: u16 = 1 << 2;
+    pub const PRIVATE_MEMORY: u16 = 1 << 3;
+    /// Read by each fetch, and written by `kill`, which must come after them all.
+    pub const VARYINGS: u16 = 1 << 4;
+    pub const CONSTS: u16 = 1 << 5;
+    /// The registers that a wave shares, which are not allocated.
+    pub const SHARED_REGISTERS: u16 = 1 << 6;
+    /// Which threads take part.
+    pub const ACTIVE_THREADS: u16 = 1 << 7;
+}
+
+#[derive(Clone)]
+pub(crate) struct Operation {
+    pub template: Instruction,
+    pub effects: Effects,
+    pub writes: Part,
+    /// A `kill` whose threads must not go round a loop again.
+    pub leaves_loops: bool,
+}
+
+/// How much of a value an operand stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Part {
+    #[default]
+    Whole,
+    /// One component of an array.
+    At(i16),
+    /// The component that `a0.x` picks, counted from this one.
+    Indexed(i16),
+}
+
+/// Where a source goes in the instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The next of its sources.
+    #[default]
+    Source,
+    Descriptor,
+    /// Nowhere: the opcode or another operand implies it.
+    Implied,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Use {
+    pub modifiers: Modifiers,
+    pub role: Role,
+    pub part: Part,
+}
+
+impl Use {
+    pub fn role(role: Role) -> Self {
+        Self { role, ..Self::default() }
+    }
+}
+
+impl From<Modifiers> for Use {
+    fn from(modifiers: Modifiers) -> Self {
+        Self { modifiers, ..Self::default() }
+    }
+}
+
+impl From<Instruction> for Operation {
+    fn from(template: Instruction) -> Self {
+        Self { template, effects: Effects::NONE, writes: Part::Whole, leaves_loops: false }
+    }
+}
+
+impl From<Opcode> for Operation {
+    fn from(opcode: Opcode) -> Self {
+        Instruction::new(opcode).into()
+    }
+}
+
+impl Operation {
+    pub fn with_effects(template: Instruction, effects: Effects) -> Self {
+        Self { effects, ..template.into() }
+    }
+}
+
+impl fmt::Debug for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.template.opcode.name())
+    }
+}
+
+impl mir::Opcode for Operation {
+    /// In a phi or a vector, an immediate holds the bits of the value, and a const is 32 bits wide.
+    type Constant = Place;
+    type Modifiers = Use;
+
+    const CLASSES: &'static [ClassInfo] = &[
+        ClassInfo { name: "r", file: File::Main, element: 2, ceiling: 2 * COMPONENTS },
+        ClassInfo { name: "hr", file: File::Main, element: 1, ceiling: COMPONENTS },
+        ClassInfo { name: "p", file: File::Side, element: 1, ceiling: 4 },
+        ClassInfo { name: "a0_", file: File::Side, element: 1, ceiling: 1 },
+        ClassInfo { name: "a1_", file: File::Side, element: 1, ceiling: 1 },
+        ClassInfo { name: "hr", file: File::Second, element: 1, ceiling: COMPONENTS },
+        ClassInfo { name: "p", file: File::Side, element: 1, ceiling: 1 },
+    ];
+
+    fn effects(&self) -> Effects {
+        self.effects
+    }
+
+    /// A branch goes to its block's first successor if its condition holds. A block with one successor has no jump yet.
+    fn is_terminator(&self) -> bool {
+        use Opcode::*;
+        matches!(self.template.opcode, End | Br | Braa | Brao | Bany | Ball | Getone | Shps | Shpe | Predt)
+    }
+
+    fn prefers_source_register(&self) -> bool {
+        (1..=4).contains(&self.template.opcode.category())
+    }
+
+    fn is_rematerialisable(&self) -> bool {
+        self.template.opcode == Opcode::Mov && self.effects == Effects::NONE && self.writes == Part::Whole
+    }
+}

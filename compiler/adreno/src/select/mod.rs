@@ -1,0 +1,358 @@
+//! Instruction selection: one walk over the specialised IR, by subject.
+//!
+//! Each scalar of the IR becomes a [`Source`], which need not be a register: literals, consts and negations wait for a
+//! user that can take them as they are, and cost an instruction only where one cannot. Patterns are matched from their
+//! last operation, and what they make needless is removed afterwards. The preamble and the main part become one
+//! function, since the inputs stay in their registers while the preamble runs.
+
+mod arithmetic;
+mod array;
+mod buffer;
+mod control;
+mod convert;
+mod fold;
+mod input;
+mod memory;
+mod offset;
+mod older;
+mod operand;
+mod output;
+mod predicate;
+mod subgroup;
+mod texture;
+mod uniform;
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spillscope_ir::{self as ir, Entry, InstId, Op, OriginId, Storage, Structure};
+use spillscope_machine::mir::{self, BlockId, Class, Def, Shape};
+use spillscope_machine::target::Unsupported;
+use spillscope_opt::{Liveness, Specialised, Uniformity, UpperBounds};
+
+use self::operand::{Key, Source, Sources};
+use crate::Gpu;
+use crate::layout::{ConstFile, DEFAULT_BLOCK, DefaultBlock, Slots};
+use crate::manifest::Manifest;
+use crate::operation::{Function, Inst, Operation, Src, class};
+
+pub(crate) use input::Preload;
+pub(crate) use memory::MOST_OFFSET;
+
+type Result<T = ()> = std::result::Result<T, Unsupported>;
+
+/// What selection knows besides the code.
+#[derive(Clone, Debug)]
+pub(crate) struct Facts {
+    /// Without registers, which allocation chooses.
+    pub manifest: Manifest,
+    /// What each result of the function's `Input` is.
+    pub preloads: Vec<Preload>,
+    /// The first block after the preamble.
+    pub main: BlockId,
+    /// The blocks whose branch may part a wave's threads.
+    pub divergent: Vec<BlockId>,
+    pub loops: u32,
+    pub scratch_arrays: Vec<(OriginId, u32)>,
+}
+
+/// `limit` is the registers that a thread can have, in vec4s.
+pub(crate) fn select(gpu: &Gpu, entry: Entry, shader: &Specialised, limit: u32) -> Result<(Function, Facts)> {
+    let mut selector = Selector::new(gpu, entry, shader);
+    selector.place_preamble_results()?;
+    selector.place_arrays(limit);
+    if let Some(preamble) = &shader.preamble {
+        let main = std::mem::replace(&mut selector.ir, Analysed::new(preamble));
+        selector.preamble()?;
+        selector.ir = main;
+    }
+    selector.facts.main = selector.block;
+    selector.load_inputs()?;
+    selector.body()?;
+    Ok(selector.finish())
+}
+
+/// Whether the threads of a workgroup wait for each other.
+pub(crate) fn has_barrier(function: &ir::Function) -> bool {
+    function.insts.iter().any(|inst| matches!(inst.op, Op::Barrier(barrier) if barrier.contains(ir::Barrier::WORKGROUP)))
+}
+
+/// The function being walked, and what is known of its values.
+struct Analysed<'a> {
+    function: &'a ir::Function,
+    structure: Structure,
+    live: Liveness,
+    uniformity: OnceCell<Uniformity>,
+    bounds: OnceCell<UpperBounds>,
+    users: Vec<Users>,
+    /// Where each instruction's sources start in `sources`. A 64-bit lane has two.
+    first_source: Vec<u32>,
+    sources: Vec<Source>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Users {
+    count: u32,
+    first: u32,
+    /// Whether they are not all the same operation.
+    vary: bool,
+    want_predicate: bool,
+}
+
+impl<'a> Analysed<'a> {
+    fn new(function: &'a ir::Function) -> Self {
+        let structure = Structure::of(function);
+        let live = Liveness::of(function, &structure);
+        let mut users = vec![Users::default(); function.insts.len()];
+        let mut first_source = Vec::with_capacity(function.insts.len());
+        let mut next = 0;
+        for (index, inst) in (0..).zip(&function.insts) {
+            first_source.push(next);
+            next += u32::from(inst.ty.lanes) * words_per_lane(inst.ty.bits) as u32;
+            for arg in &inst.args {
+                let users = &mut users[arg.inst().index()];
+                if users.count == 0 {
+                    users.first = index;
+                } else {
+                    users.vary |= function[InstId(users.first)].op != inst.op;
+                }
+                users.count += 1;
+            }
+        }
+        let sources = vec![Source::UNDEFINED; next as usize];
+        let (uniformity, bounds) = Default::default();
+        Self { function, structure, live, uniformity, bounds, users, first_source, sources }
+    }
+
+    fn is_only_used_by(&self, value: ir::Value, op: Op) -> bool {
+        let users = self.users[value.inst().index()];
+        !users.vary && self.function[InstId(users.first)].op == op
+    }
+
+    fn is_uniform(&self, value: ir::Value) -> bool {
+        self.uniformity.get_or_init(|| Uniformity::of(self.function, &self.structure)).is_uniform(value.inst())
+    }
+
+}
+
+fn words_per_lane(bits: u8) -> usize {
+    if bits == 64 { 2 } else { 1 }
+}
+
+struct Selector<'a> {
+    gpu: &'a Gpu,
+    entry: Entry,
+    ir: Analysed<'a>,
+    code: Function,
+    block: BlockId,
+    origin: OriginId,
+    facts: Facts,
+    consts: ConstFile,
+    default_block: DefaultBlock,
+    slots: Slots,
+    /// Values that were made on demand, each with the scope in which it can be used again.
+    made: FxHashMap<Key, (mir::Value, u32)>,
+    control: control::State,
+    inputs: input::State,
+    arrays: array::State,
+    /// The first const of each result of the preamble.
+    preamble_results: FxHashMap<ir::VariableId, u16>,
+    outputs: Vec<Src>,
+}
+
+impl<'a> Selector<'a> {
+    fn new(gpu: &'a Gpu, entry: Entry, shader: &'a Specialised) -> Self {
+        let mut code = Function::default();
+        let block = code.add_block(0);
+        code.values.reserve(shader.main.insts.len());
+        let mut manifest = Manifest::new(gpu.description.name, gpu.generation, entry.stage);
+        manifest.workgroup = entry.workgroup;
+        let (preloads, divergent, scratch_arrays) = Default::default();
+        Self {
+            gpu,
+            entry,
+            ir: Analysed::new(&shader.main),
+            code,
+            block,
+            origin: OriginId::NONE,
+            facts: Facts { manifest, preloads, main: block, divergent, loops: 0, scratch_arrays },
+            consts: ConstFile::new(gpu.consts(entry.stage)),
+            default_block: DefaultBlock::default(),
+            slots: Slots::of(&shader.main, shader.preamble.as_ref()),
+            made: FxHashMap::default(),
+            control: control::State::new(),
+            inputs: input::State::default(),
+            arrays: array::State::default(),
+            preamble_results: FxHashMap::default(),
+            outputs: Vec::new(),
+        }
+    }
+
+    fn body(&mut self) -> Result {
+        self.find_predicates();
+        let function = self.ir.function;
+        for id in function.ids() {
+            self.origin = function[id].origin;
+            self.instruction(id, &function[id])?;
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, id: InstId, inst: &ir::Inst) -> Result {
+        let args = &inst.args[..];
+        let results: Sources = match inst.op {
+            Op::Alu(op) => return self.arithmetic(id, op, inst),
+            Op::Const(_) | Op::Undef | Op::Phi | Op::Resource(_) | Op::Param(_) => return Ok(()),
+            Op::Vec => args.iter().flat_map(|&arg| self.words(arg)).collect(),
+            Op::If | Op::Else | Op::EndIf | Op::Loop | Op::EndLoop | Op::Break | Op::Continue => {
+                self.control_flow(id, inst);
+                return Ok(());
+            }
+            Op::Return => return self.return_(args),
+            Op::Load(variable) => match self.ir.function.variables[variable.index()].storage {
+                Storage::Input => return Ok(()),
+                Storage::Uniform => self.load_uniform(id, variable, args[0])?,
+                Storage::Preamble => self.load_preamble_result(variable),
+                _ => self.load_array(id, variable, args[0])?,
+            },
+            Op::Store(variable, mask) => {
+                return match self.ir.function.variables[variable.index()].storage {
+                    Storage::Output => self.store_output(variable, mask, args),
+                    Storage::Preamble => self.store_preamble_result(variable, args[1]),
+                    _ => self.store_array(variable, mask, args),
+                };
+            }
+            Op::Interpolate(variable, at) => self.interpolate(id, variable, at, args)?,
+            Op::LoadFramebuffer(location) => self.load_framebuffer(id, location),
+            Op::Read(access) => self.read(id, access, args)?,
+            Op::Write(access) => return self.write(access, args),
+            Op::Atomic(space, atomic) => self.atomic(space, atomic, args)?,
+            Op::BufferSize => self.buffer_size(args[0]),
+            Op::Barrier(barrier) => self.barrier(barrier),
+            Op::Texture(texture) => self.texture(id, texture, args)?,
+            Op::ImageRead(image) => self.read_image(id, image, args)?,
+            Op::ImageWrite(image) => return self.write_image(image, args),
+            Op::ImageAtomic(image, atomic) => self.image_atomic(image, atomic, args)?,
+            Op::ImageSize(image) => self.image_size(args[0], image),
+            Op::Derivative { axis, fine } => [self.derivative(axis, fine, self.get(args[0]))].into_iter().collect(),
+            Op::Discard | Op::Demote => self.kill(args[0], inst.op == Op::Discard),
+            Op::IsHelper => self.is_helper(id)?,
+            Op::Subgroup(operation) => self.subgroup(id, operation, args)?,
+            Op::Call(_) | Op::Result(_) => return Err(self.unsupported("a call could not be inlined")),
+        };
+        self.set(id, &results);
+        Ok(())
+    }
+
+    fn finish(mut self) -> (Function, Facts) {
+        self.insert_preloads();
+        self.code.remove_dead_code();
+        fold::conversions(&mut self.code);
+        let manifest = &mut self.facts.manifest;
+        (manifest.consts, manifest.const_ranges) = self.consts.finish();
+        manifest.uniforms = self.default_block.finish();
+        manifest.default_block = (!manifest.uniforms.is_empty()).then_some(DEFAULT_BLOCK);
+        manifest.resources = self.slots.listed;
+        manifest.shared_bytes = self.slots.shared_bytes;
+        manifest.private_bytes = self.slots.private_bytes;
+        (self.code, self.facts)
+    }
+
+    fn upper_bound(&self, value: ir::Value) -> u32 {
+        self.ir.bounds.get_or_init(|| UpperBounds::of(self.ir.function, &self.entry)).get(value)
+    }
+
+    fn unsupported(&self, what: impl Into<String>) -> Unsupported {
+        Unsupported { origin: self.origin, ..Unsupported::new(what) }
+    }
+
+    /// The source of a scalar, or the low word of one of 64 bits.
+    fn get(&self, value: ir::Value) -> Source {
+        self.word(value, 0)
+    }
+
+    fn word(&self, scalar: ir::Value, word: usize) -> Source {
+        let def = self.ir.function.def(scalar);
+        match def.op {
+            Op::Const(bits) => Source::immediate((bits >> (32 * word)) as u32, def.ty.bits < 32),
+            Op::Undef => Source { half: def.ty.bits < 32, ..Source::UNDEFINED },
+            _ => {
+                let first = self.ir.first_source[scalar.inst().index()] as usize;
+                self.ir.sources[first + usize::from(scalar.pick(0)) * words_per_lane(def.ty.bits) + word]
+            }
+        }
+    }
+
+    /// The sources of every lane.
+    fn words(&self, value: ir::Value) -> Sources {
+        let per_lane = words_per_lane(self.ir.function.bits(value));
+        value.scalars().flat_map(|lane| (0..per_lane).map(move |word| self.word(lane, word))).collect()
+    }
+
+    /// Sets as many of an instruction's sources as it has.
+    fn set(&mut self, id: InstId, results: &[Source]) {
+        let ty = self.ir.function[id].ty;
+        let first = self.ir.first_source[id.index()] as usize;
+        let count = results.len().min(usize::from(ty.lanes) * words_per_lane(ty.bits));
+        self.ir.sources[first..first + count].copy_from_slice(&results[..count]);
+    }
+
+    /// A mask of the words of a result that are read.
+    fn live_words(&self, id: InstId) -> u8 {
+        let lanes = self.ir.live.lanes(id);
+        match self.ir.function[id].ty.bits {
+            64 => (0..4).filter(|lane| lanes >> lane & 1 == 1).fold(0, |mask, lane| mask | 3 << (2 * lane)),
+            _ => lanes,
+        }
+    }
+
+    fn class(&self, half: bool) -> Class {
+        match half {
+            false => class::FULL,
+            true if self.gpu.is_modern() => class::HALF,
+            true => class::SEPARATE_HALF,
+        }
+    }
+
+    fn new_value(&mut self, class: Class, components: usize) -> mir::Value {
+        let element = class.info::<Operation>().element;
+        self.code.add_value(Shape::new(class, components as u16 * element, element), self.origin)
+    }
+
+    fn push(&mut self, op: mir::Op<Operation>, defs: impl IntoIterator<Item = Def>, srcs: &[Src]) {
+        self.code[self.block].insts.push(Inst::new(op, defs, srcs.iter().copied(), self.origin));
+    }
+
+    /// Adds an instruction with a result of this many components.
+    fn emit(&mut self, operation: impl Into<Operation>, class: Class, components: usize, srcs: &[Src]) -> mir::Value {
+        let value = self.new_value(class, components);
+        self.push(mir::Op::Machine(operation.into()), [value.into()], srcs);
+        value
+    }
+
+    /// Adds an instruction with no result.
+    fn effect(&mut self, operation: impl Into<Operation>, srcs: &[Src]) {
+        self.push(mir::Op::Machine(operation.into()), [], srcs);
+    }
+
+    /// Adds an instruction, and gives each component of its result.
+    fn emit_vector(&mut self, operation: impl Into<Operation>, half: bool, components: usize, srcs: &[Src]) -> Sources {
+        let vector = self.emit(operation, self.class(half), components, srcs);
+        self.split(vector, half, components)
+    }
+
+    fn split(&mut self, vector: mir::Value, half: bool, components: usize) -> Sources {
+        if components == 1 {
+            return [Source::register(vector, half)].into_iter().collect();
+        }
+        let parts: SmallVec<[mir::Value; 4]> = (0..components).map(|_| self.new_value(self.class(half), 1)).collect();
+        self.push(mir::Op::Split, parts.iter().map(|&part| part.into()), &[vector.into()]);
+        parts.iter().map(|&part| Source::register(part, half)).collect()
+    }
+}
+
+/// How many components reach the last one in a mask.
+fn extent(mask: u8) -> usize {
+    (u8::BITS - mask.leading_zeros()).max(1) as usize
+}
