@@ -39,8 +39,6 @@ pub struct Manifest {
     /// There are four tables of slots: uniform blocks and push constants; textures; samplers; buffers and images.
     /// A texture that brings its own sampler has the same slot in both tables.
     pub resources: Vec<ResourceSlot>,
-    /// Buffers and images that are also read through `isam`, with their slots in the table of textures.
-    pub texture_views: Vec<ResourceSlot>,
     pub framebuffer_reads: Vec<FramebufferRead>,
 }
 
@@ -67,7 +65,6 @@ impl Manifest {
             uniforms: Vec::new(),
             default_block: None,
             resources: Vec::new(),
-            texture_views: Vec::new(),
             framebuffer_reads: Vec::new(),
         }
     }
@@ -164,6 +161,10 @@ pub enum ConstSource {
     },
     /// The 64-bit address of the uniform block in `slot`.
     BlockAddress {
+        slot: u32,
+    },
+    /// The bytes of a texel, of a row and of a layer of the image in `slot`.
+    ImagePitches {
         slot: u32,
     },
 }

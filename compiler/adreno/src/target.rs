@@ -89,8 +89,8 @@ impl Target for Gpu {
             share_vectors: true,
             count_dying_sources: false,
         };
-        let allocation =
-            allocate::allocate(function.clone(), &options, poll).map_err(|error| Unsupported::new(error.to_string()))?;
+        let allocation = allocate::allocate(function.clone(), &options, poll)
+            .map_err(|error| Unsupported::new(error.to_string()))?;
         Ok(Arc::new(Allocated { allocation, context: context.clone() }))
     }
 
@@ -161,10 +161,14 @@ fn staged<T: 'static>(staged: &Staged) -> Result<&T, Unsupported> {
 /// As the code stands before allocation, where each block still counts for a jump.
 fn is_half_heavy(function: &Function) -> bool {
     let (mut half, mut all) = (0, function.blocks.len() as u32);
-    for inst in function.insts().filter(|inst| matches!(&inst.op, Op::Machine(it) if it.template.opcode.category() <= 4)) {
+    for inst in
+        function.insts().filter(|inst| matches!(&inst.op, Op::Machine(it) if it.template.opcode.category() <= 4))
+    {
         let is_narrow = |value| is_half(function.shape(value).class);
-        let reads_half =
-            inst.srcs.iter().any(|src| src.value().map_or(src.modifiers.modifiers.contains(Modifiers::HALF), is_narrow));
+        let reads_half = inst
+            .srcs
+            .iter()
+            .any(|src| src.value().map_or(src.modifiers.modifiers.contains(Modifiers::HALF), is_narrow));
         half += u32::from(reads_half && inst.defs.iter().any(|def| is_narrow(def.value)));
         all += 1;
     }
@@ -172,7 +176,8 @@ fn is_half_heavy(function: &Function) -> bool {
 }
 
 fn varying_bytes(manifest: &Manifest) -> u32 {
-    let written = manifest.outputs.iter().filter(|output| manifest.stage != Stage::Fragment && output.variable.builtin.is_none());
+    let written =
+        manifest.outputs.iter().filter(|output| manifest.stage != Stage::Fragment && output.variable.builtin.is_none());
     let masks = written.map(|output| output.mask).chain(manifest.varyings.iter().map(|varying| varying.mask));
     masks.map(|mask| 4 * mask.count_ones()).sum()
 }

@@ -86,7 +86,8 @@ impl Pending {
         }
         let touches = |units: &Units| {
             units.is_any
-                && (inst.reads.iter().any(|read| units.meets(read.span)) || inst.writes.iter().any(|&span| units.meets(span)))
+                && (inst.reads.iter().any(|read| units.meets(read.span))
+                    || inst.writes.iter().any(|&span| units.meets(span)))
         };
         let overwrites = |units: &Units| inst.writes.iter().any(|&span| units.meets(span));
         let long = touches(&self.long);

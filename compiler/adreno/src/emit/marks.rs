@@ -24,7 +24,10 @@ pub(super) fn end_of_varyings(code: &mut Code, gpu: &Gpu) {
         _ => {
             let sources = [Operand::immediate(0), Operand::register(0)];
             let dummy = Instruction::with_operands(Opcode::BaryF, Operand::register(register::NONE), &sources);
-            insts.insert(last.map_or(0, |last| last + 1), Placed::new(Instruction { flags, ..dummy }, OriginId::NONE, 0));
+            insts.insert(
+                last.map_or(0, |last| last + 1),
+                Placed::new(Instruction { flags, ..dummy }, OriginId::NONE, 0),
+            );
         }
     }
 }
@@ -65,7 +68,10 @@ pub(super) fn expand_macros(code: &mut Code, gpu: &Gpu, stage: Stage) {
     for block in code.blocks.iter_mut().filter(|block| block.insts.iter().any(is_macro)) {
         for inst in std::mem::take(&mut block.insts) {
             let Instruction { opcode, flags, .. } = inst.instruction;
-            let part = |opcode, flags| Placed { instruction: Instruction { opcode, flags, ..inst.instruction }, ..inst.clone() };
+            let part = |opcode, flags| Placed {
+                instruction: Instruction { opcode, flags, ..inst.instruction },
+                ..inst.clone()
+            };
             let unsynchronised = flags - Flags::SY - Flags::SS;
             match opcode {
                 _ if !is_macro(&inst) => block.insts.push(inst),

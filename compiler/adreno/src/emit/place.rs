@@ -96,7 +96,10 @@ fn close_blocks(code: &mut Code, gpu: &Gpu) {
             index += 2;
         } else if let [next] = block.succs[..] {
             let (origin, live) = block.insts.last().map_or((OriginId::NONE, 0), |last| (last.origin, last.live_units));
-            block.insts.push(Placed { target: Some(next as u32), ..Placed::new(Instruction::new(Opcode::Jump), origin, live) });
+            block.insts.push(Placed {
+                target: Some(next as u32),
+                ..Placed::new(Instruction::new(Opcode::Jump), origin, live)
+            });
         }
         index += 1;
     }
@@ -138,7 +141,8 @@ impl Placer {
         for src in &inst.srcs {
             let (operand, span) = source(src);
             // The rest of an array that one component is written to is not read.
-            let is_carried = src.modifiers.role == Role::Implied && is_general(src.reg.class) && operation.writes != Part::Whole;
+            let is_carried =
+                src.modifiers.role == Role::Implied && is_general(src.reg.class) && operation.writes != Part::Whole;
             placed.reads.extend(span.filter(|_| !is_carried).map(|span| Read { span, index: sources }));
             match src.modifiers.role {
                 Role::Source => {
@@ -191,7 +195,8 @@ impl Placer {
             if excess != 0 {
                 self.set_base(area + excess, inst.origin, inst.live_units);
             }
-            let mut instruction = Instruction { ty, offset, components: part.size / element, ..Instruction::new(opcode) };
+            let mut instruction =
+                Instruction { ty, offset, components: part.size / element, ..Instruction::new(opcode) };
             instruction.src[0] = Operand::register(SPILL_BASE);
             let mut placed = Placed::new(instruction, inst.origin, inst.live_units);
             placed.reads.push(Read { span: Span::full(SPILL_BASE, 1), index: 0 });
@@ -219,7 +224,11 @@ impl Placer {
     }
 
     fn set_base(&mut self, address: u32, origin: OriginId, live_units: u16) {
-        let instruction = Instruction::with_operands(Opcode::Mov, Operand::register(SPILL_BASE), &[Operand::immediate(address as i32)]);
+        let instruction = Instruction::with_operands(
+            Opcode::Mov,
+            Operand::register(SPILL_BASE),
+            &[Operand::immediate(address as i32)],
+        );
         let mut placed = Placed::new(instruction, origin, live_units);
         placed.writes.push(Span::full(SPILL_BASE, 1));
         self.insts.push(placed);

@@ -15,7 +15,10 @@ pub(super) fn mark(code: &mut Code, needs_nop_before_end: bool) -> u32 {
     }
     let jumps_from = |index: usize| {
         let landing = &landing;
-        code.blocks[index].insts.iter().filter_map(move |inst| Some((landing[inst.target? as usize], inst.is_divergent)))
+        code.blocks[index]
+            .insts
+            .iter()
+            .filter_map(move |inst| Some((landing[inst.target? as usize], inst.is_divergent)))
     };
     let jumps: Vec<(usize, usize, bool)> =
         (0..count).flat_map(|from| jumps_from(from).map(move |(to, is_divergent)| (from, to, is_divergent))).collect();

@@ -33,8 +33,10 @@ fn extended(run: &Placed, next: &Placed, gpu: &Gpu) -> Option<Instruction> {
     let is_general = matches!(step.dst.place, Place::Register(..register::SHARED));
     let depends = next.reads.iter().any(|read| run.writes.iter().any(|span| span.overlaps(read.span)));
     let leading = Flags::SS | Flags::SY | Flags::JP;
-    let is_alike = Instruction { dst: step.dst, src: step.src, repeat: 0, flags: merged.flags - leading, ..merged } == *step;
-    if !is_general || depends || !is_alike || step.nops != 0 || advanced(merged.dst, distance, false) != Some(step.dst) {
+    let is_alike =
+        Instruction { dst: step.dst, src: step.src, repeat: 0, flags: merged.flags - leading, ..merged } == *step;
+    if !is_general || depends || !is_alike || step.nops != 0 || advanced(merged.dst, distance, false) != Some(step.dst)
+    {
         return None;
     }
     for (index, (source, &wanted)) in merged.src.iter_mut().zip(&step.src).enumerate() {

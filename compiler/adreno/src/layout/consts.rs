@@ -141,7 +141,8 @@ impl DefaultBlock {
             let stride = size.next_power_of_two();
             let is_packed = variable.len == 1 && self.bytes % VEC4_BYTES + size <= VEC4_BYTES;
             let offset = if is_packed { self.bytes } else { self.bytes.next_multiple_of(VEC4_BYTES) };
-            self.bytes = offset.saturating_add(stride.saturating_mul(variable.len.saturating_sub(1))).min(1 << 30) + size;
+            self.bytes =
+                offset.saturating_add(stride.saturating_mul(variable.len.saturating_sub(1))).min(1 << 30) + size;
             self.members.push(UniformSlot { variable: variable.into(), offset, stride });
             (offset, stride)
         })

@@ -58,7 +58,9 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
         for read in &inst.reads {
             for unit in read.span.units() {
                 accesses.read(&mut graph, node, unit, |writer| match body[writer].arrival {
-                    Arrival::Counted => gpu.delays.before(opcode, read.index.into(), body[writer].writes[0].forwards_to(read.span)),
+                    Arrival::Counted => {
+                        gpu.delays.before(opcode, read.index.into(), body[writer].writes[0].forwards_to(read.span))
+                    }
                     _ => 0,
                 });
             }
@@ -76,7 +78,8 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
             _ => {}
         }
     }
-    let registers = body.iter().flat_map(|inst| inst.reads.iter().map(|read| read.span).chain(inst.writes.iter().copied()));
+    let registers =
+        body.iter().flat_map(|inst| inst.reads.iter().map(|read| read.span).chain(inst.writes.iter().copied()));
     accesses.forget(registers.flat_map(|span| span.units()).chain(UNITS..UNITS + u16::BITS as usize));
     graph.finish()
 }
@@ -96,7 +99,8 @@ fn heights(body: &[Placed], graph: &Graph, stage: Stage) -> Vec<u32> {
     for (node, inst) in body.iter().enumerate().rev() {
         let wait = wait_after(inst, stage).map_or(0, |(_, cycles)| cycles);
         let through = |next: Node, latency: u32| {
-            let is_awaited = wait > 0 && body[next].reads.iter().any(|read| inst.writes.iter().any(|span| span.overlaps(read.span)));
+            let is_awaited =
+                wait > 0 && body[next].reads.iter().any(|read| inst.writes.iter().any(|span| span.overlaps(read.span)));
             heights[next] + if is_awaited { wait } else { latency }
         };
         heights[node] = graph.successors(node).iter().map(|edge| through(edge.node(), edge.latency)).max().unwrap_or(0);
@@ -104,7 +108,14 @@ fn heights(body: &[Placed], graph: &Graph, stage: Stage) -> Vec<u32> {
     heights
 }
 
-fn schedule(body: &[Placed], graph: &Graph, pending: &mut Pending, waits: &mut Waits, gpu: &Gpu, stage: Stage) -> Vec<Node> {
+fn schedule(
+    body: &[Placed],
+    graph: &Graph,
+    pending: &mut Pending,
+    waits: &mut Waits,
+    gpu: &Gpu,
+    stage: Stage,
+) -> Vec<Node> {
     let heights = heights(body, graph, stage);
     let mut list = List::new(graph, Direction::TopDown);
     if pending.has_recent_writes() {

@@ -75,7 +75,16 @@ fn describe_values(function: &Function) -> Vec<ValueState> {
         let (block, first_use) = (u32::MAX, u32::MAX);
         let address = [class::INDEX, class::EXTENSION].iter().position(|&class| class == info.shape.class);
         let address = address.map(|register| register as u8);
-        ValueState { block, components, address, readers: 0, reader_nodes: 0, first_use, is_needed: false, tickets: [0; 2] }
+        ValueState {
+            block,
+            components,
+            address,
+            readers: 0,
+            reader_nodes: 0,
+            first_use,
+            is_needed: false,
+            tickets: [0; 2],
+        }
     };
     let mut values: Vec<ValueState> = function.values.iter().map(describe).collect();
     let mut position = function.blocks.iter().map(|block| block.insts.len() as u32).sum();
@@ -172,7 +181,8 @@ impl<'a> Scheduler<'a> {
         for (node, inst) in body.iter().enumerate().rev() {
             let own = |value: Value| values[value.index()];
             let state = &mut nodes[node];
-            state.wait = [Arrival::Short, Arrival::Long].iter().position(|&kind| kind == arrival(inst)).map(|kind| kind as u8);
+            state.wait =
+                [Arrival::Short, Arrival::Long].iter().position(|&kind| kind == arrival(inst)).map(|kind| kind as u8);
             state.is_split = matches!(inst.op, Op::Split);
             let results = || inst.defs.iter().map(|def| own(def.value));
             state.takes = results().filter(|value| value.first_use != u32::MAX).map(|value| value.components).sum();
@@ -195,10 +205,12 @@ impl<'a> Scheduler<'a> {
             }
         }
         let heights = graph.heights(|node| {
-            let wait = |edge: &spillscope_machine::schedule::Edge| match (nodes[edge.node()].wait, opcode(&body[edge.node()])) {
-                (Some(0), Some(producer)) if body[node].machine().is_some() => timing::short_wait(producer),
-                _ => edge.latency,
-            };
+            let wait =
+                |edge: &spillscope_machine::schedule::Edge| match (nodes[edge.node()].wait, opcode(&body[edge.node()]))
+                {
+                    (Some(0), Some(producer)) if body[node].machine().is_some() => timing::short_wait(producer),
+                    _ => edge.latency,
+                };
             graph.predecessors(node).iter().map(wait).max().unwrap_or(0)
         });
         nodes.iter_mut().zip(heights).for_each(|(node, height)| node.height = height);
@@ -267,7 +279,8 @@ impl<'a> Scheduler<'a> {
         let Some((value, register)) = state.address else { return false };
         let is_written_here = self.body[node].defs.first().is_some_and(|def| def.value == value);
         let has_ready_reader = || self.graph.successors(node).iter().any(|edge| self.list.blockers(edge.node()) == 1);
-        self.addresses[usize::from(register)].is_some_and(|held| held != value) || is_written_here && !has_ready_reader()
+        self.addresses[usize::from(register)].is_some_and(|held| held != value)
+            || is_written_here && !has_ready_reader()
     }
 
     fn issue(&mut self, node: Node) {
@@ -293,9 +306,13 @@ impl<'a> Scheduler<'a> {
         for (class, in_flight) in self.in_flight.iter_mut().enumerate() {
             match opcode(inst) {
                 Some(opcode) if wait == Some(class as u8) => {
-                    let components = inst.defs.first().map_or(1, |def| self.values[def.value.index()].components as u32);
-                    in_flight.cycles =
-                        if class == 0 { timing::short_wait(opcode) } else { timing::long_wait(opcode, components, self.stage) };
+                    let components =
+                        inst.defs.first().map_or(1, |def| self.values[def.value.index()].components as u32);
+                    in_flight.cycles = if class == 0 {
+                        timing::short_wait(opcode)
+                    } else {
+                        timing::long_wait(opcode, components, self.stage)
+                    };
                     in_flight.issued += 1;
                     self.fetches_left -= class as u32;
                     tickets[class] = in_flight.issued;
@@ -321,7 +338,8 @@ impl<'a> Scheduler<'a> {
         value.reader_nodes ^= node as u32;
         let last = value.reader_nodes as usize;
         if value.readers == 1 && value.block == self.block && last < self.body.len() && !self.list.is_issued(last) {
-            self.nodes[last].frees += value.components * self.body[last].uses().filter(|&used| used == read).count() as i32;
+            self.nodes[last].frees +=
+                value.components * self.body[last].uses().filter(|&used| used == read).count() as i32;
         }
     }
 }

@@ -111,7 +111,8 @@ impl Selector<'_> {
     fn saturate(&mut self, value: ir::Value) -> Source {
         let source = self.get(value);
         let def = self.ir.function.def(value);
-        let is_own_result = matches!(def.op, Op::Alu(op) if op.gives() == ir::Domain::Float && direct(op, false).is_some());
+        let is_own_result =
+            matches!(def.op, Op::Alu(op) if op.gives() == ir::Domain::Float && direct(op, false).is_some());
         if let Base::Register(result) = source.base
             && is_own_result
             && self.ir.users[value.inst().index()].count == 1
@@ -170,7 +171,13 @@ impl Selector<'_> {
         self.alu(if yes.half { Opcode::SelB16 } else { Opcode::SelB32 }, &[yes, condition, no])
     }
 
-    pub(super) fn compare(&mut self, opcode: Opcode, condition: Condition, class: Class, of: [Source; 2]) -> mir::Value {
+    pub(super) fn compare(
+        &mut self,
+        opcode: Opcode,
+        condition: Condition,
+        class: Class,
+        of: [Source; 2],
+    ) -> mir::Value {
         self.alu_to(Instruction { condition, ..Instruction::new(opcode) }, class, &of)
     }
 
@@ -192,7 +199,8 @@ impl Selector<'_> {
             };
             if self.ir.is_only_used_by(inner, Op::Alu(op)) {
                 let (a, b, other) = (self.get(parts[0]), self.get(parts[1]), self.get(other));
-                let first = if matches!(opcode, Opcode::Andg | Opcode::SadS32) { b } else { self.shift_count(b, a.half) };
+                let first =
+                    if matches!(opcode, Opcode::Andg | Opcode::SadS32) { b } else { self.shift_count(b, a.half) };
                 return Some(self.alu(opcode, &[first, a, other]));
             }
         }
@@ -271,7 +279,8 @@ impl Selector<'_> {
                 // A count of leading bits is -1 when they are all alike.
                 let leading = self.alu(if op == Alu::IFindMsb { Opcode::ClzS } else { Opcode::ClzB }, &[word]);
                 let found = if op == Alu::IFindMsb {
-                    let found = self.compare(Opcode::CmpsS, Condition::Ge, self.class(false), [leading, Source::word(0)]);
+                    let found =
+                        self.compare(Opcode::CmpsS, Condition::Ge, self.class(false), [leading, Source::word(0)]);
                     Source::register(found, false)
                 } else {
                     word

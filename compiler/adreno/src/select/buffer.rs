@@ -46,7 +46,12 @@ impl Selector<'_> {
         smallvec![Src::from(self.register(slot)).with_modifiers(Use::role(Role::Descriptor))]
     }
 
-    pub(super) fn storage_access(&mut self, template: &mut Instruction, handle: ir::Value, operands: &[&[Source]]) -> Srcs {
+    pub(super) fn storage_access(
+        &mut self,
+        template: &mut Instruction,
+        handle: ir::Value,
+        operands: &[&[Source]],
+    ) -> Srcs {
         let mut srcs: Srcs = operands.iter().map(|operand| self.vector(operand)).collect();
         let (slot, is_uniform) = self.slot_of(handle);
         template.descriptor.base = self.gpu.is_modern().then_some(STORAGE_SET);
@@ -58,7 +63,8 @@ impl Selector<'_> {
     fn element(&mut self, template: &mut Instruction, offset: ir::Value, ty: DataType, skipped: usize) -> Source {
         let shift = ty.bytes().ilog2() as u8;
         if self.gpu.has(Features::BUFFER_OFFSETS)
-            && let (Some(varying), constant @ 1..) = self.split_constant(offset, 0..(MOST_IMMEDIATE_OFFSET - 7) << shift)
+            && let (Some(varying), constant @ 1..) =
+                self.split_constant(offset, 0..(MOST_IMMEDIATE_OFFSET - 7) << shift)
             && self.is_multiple_of(varying, shift)
             && template.opcode != Opcode::Isam
         {
@@ -74,7 +80,13 @@ impl Selector<'_> {
         self.plus(base, constant + skipped as i64)
     }
 
-    pub(super) fn read_buffer(&mut self, access: Access, args: &[ir::Value], ty: DataType, live: u8) -> Result<Sources> {
+    pub(super) fn read_buffer(
+        &mut self,
+        access: Access,
+        args: &[ir::Value],
+        ty: DataType,
+        live: u8,
+    ) -> Result<Sources> {
         if !self.gpu.is_modern() {
             return self.read_older_buffer(args, ty, live);
         }
@@ -91,7 +103,11 @@ impl Selector<'_> {
             if is_cached && count == 1 {
                 let mut template = Instruction { ty, mask: 1, ..Instruction::new(Opcode::Isam) };
                 let index = self.element(&mut template, args[1], ty, words.len());
-                words.extend(self.read_cached(Operation::with_effects(template, effects), args[0], &[index, Source::word(0)]));
+                words.extend(self.read_cached(
+                    Operation::with_effects(template, effects),
+                    args[0],
+                    &[index, Source::word(0)],
+                ));
             } else {
                 let mut template = buffer_instruction(Opcode::LdibB, ty, count);
                 let index = self.element(&mut template, args[1], ty, words.len());
@@ -126,7 +142,14 @@ impl Selector<'_> {
     }
 
     /// The old value arrives in the component before the data.
-    fn tied_atomic(&mut self, mut template: Instruction, effect: u16, handle: ir::Value, at: &[Source], data: &[Source]) -> Sources {
+    fn tied_atomic(
+        &mut self,
+        mut template: Instruction,
+        effect: u16,
+        handle: ir::Value,
+        at: &[Source],
+        data: &[Source],
+    ) -> Sources {
         let mut vector: Sources = smallvec![Source::word(0)];
         vector.extend_from_slice(data);
         let srcs = self.storage_access(&mut template, handle, &[at, &vector]);
@@ -164,7 +187,9 @@ impl Selector<'_> {
                 let is_newer = self.gpu.generation >= Generation::A7xx;
                 template.descriptor.index = if is_newer { Operand::immediate(slot as i32) } else { Operand::ABSENT };
                 template.flags |= Flags::A1;
-                srcs.push(self.address(class::EXTENSION, Source::immediate(if is_newer { 0 } else { slot << 3 }, true)));
+                srcs.push(
+                    self.address(class::EXTENSION, Source::immediate(if is_newer { 0 } else { slot << 3 }, true)),
+                );
             }
             _ => {
                 template.flags.set(Flags::NONUNIFORM, !is_uniform);
@@ -192,7 +217,8 @@ impl Selector<'_> {
         if !self.gpu.is_modern() {
             return self.read_older_image(args[0], ty, &coordinates);
         }
-        let qualifiers = function.resource_of(args[0]).map(|(resource, _)| function.resources[resource.index()].qualifiers);
+        let qualifiers =
+            function.resource_of(args[0]).map(|(resource, _)| function.resources[resource.index()].qualifiers);
         let is_shared = |qualifiers: Qualifiers| qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE);
         if qualifiers.is_some_and(|qualifiers| qualifiers.contains(Qualifiers::READ_ONLY) && !is_shared(qualifiers)) {
             if image.axes() == 1 {
@@ -254,7 +280,12 @@ fn buffer_instruction(opcode: Opcode, ty: DataType, components: usize) -> Instru
     if ty == DataType::U8 { Instruction { ty: DataType::U16, flags: Flags::TYPED, ..template } } else { template }
 }
 
-pub(super) fn image_instruction(opcode: Opcode, ty: DataType, components: usize, coordinates: &[Source]) -> Instruction {
+pub(super) fn image_instruction(
+    opcode: Opcode,
+    ty: DataType,
+    components: usize,
+    coordinates: &[Source],
+) -> Instruction {
     let (components, dimensions) = (components as u16, coordinates.len() as u8);
     Instruction { ty, components, dimensions, flags: Flags::TYPED, ..Instruction::new(opcode) }
 }

@@ -35,7 +35,8 @@ impl Selector<'_> {
         // Only the default rounding can be folded into the instruction before, but precise code needs the nearest.
         let is_exact = inst.flags.contains(ir::Flags::PRECISE) || !from.is_float();
         if to.is_float() && is_exact && from_bits == 32 {
-            let template = Instruction { src_ty: from, ty: to, rounding: Rounding::Even, ..Instruction::new(Opcode::Mov) };
+            let template =
+                Instruction { src_ty: from, ty: to, rounding: Rounding::Even, ..Instruction::new(Opcode::Mov) };
             let srcs = self.move_sources(source);
             return Source::register(self.emit(template, self.class(to.is_half()), 1, &srcs), to.is_half());
         }

@@ -80,7 +80,11 @@ impl Selector<'_> {
                     words.clone()
                 }
                 (_, Stage::Fragment) => self.varying(id, variable, element)?,
-                (_, stage) => return Err(self.unsupported(format!("a {} shader's inputs are not supported on Adreno", stage.name()))),
+                (_, stage) => {
+                    return Err(
+                        self.unsupported(format!("a {} shader's inputs are not supported on Adreno", stage.name()))
+                    );
+                }
             };
             self.set(id, &words);
         }
@@ -144,7 +148,8 @@ impl Selector<'_> {
         let own = SystemValue::Builtin(builtin);
         Ok(match builtin {
             BaseVertex | BaseInstance | DrawId | WorkgroupCount | SubgroupSize => {
-                let first = self.consts.builtin(builtin).ok_or_else(|| self.unsupported("Adreno's const file is full"))?;
+                let first =
+                    self.consts.builtin(builtin).ok_or_else(|| self.unsupported("Adreno's const file is full"))?;
                 (first..first + u16::from(lanes)).map(|number| Source::new(Base::Const(number), false)).collect()
             }
             WorkgroupId => {
@@ -164,7 +169,10 @@ impl Selector<'_> {
             }
             FrontFacing => {
                 let operands = [self.preloaded(SystemValue::Face, true, 1).1[0], Source::immediate(0, true)];
-                smallvec![Source::register(self.compare(Opcode::CmpsS, Condition::Eq, self.class(true), operands), true)]
+                smallvec![Source::register(
+                    self.compare(Opcode::CmpsS, Condition::Eq, self.class(true), operands),
+                    true
+                )]
             }
             SampleId => {
                 let sample = self.preloaded(own, true, 1).1[0];
@@ -339,7 +347,8 @@ impl Selector<'_> {
             .map(|handle| self.constant_slot(handle))
             .collect::<Option<_>>()?;
         let element = function.constant(index[0])? as u32;
-        (slots[0] < 32 && slots[1] < 16).then(|| (*variable, element, coordinates.pick(0), slots[0] as u8, slots[1] as u8))
+        (slots[0] < 32 && slots[1] < 16)
+            .then(|| (*variable, element, coordinates.pick(0), slots[0] as u8, slots[1] as u8))
     }
 }
 

@@ -74,7 +74,8 @@ impl Selector<'_> {
         for (skipped, words) in (0..).step_by(16).zip(words.chunks(4)) {
             if access.space == Space::Global {
                 let (address, offset) = self.pointer(args, skipped);
-                let template = Instruction { ty, components: words.len() as u16, offset, ..Instruction::new(Opcode::Stg) };
+                let template =
+                    Instruction { ty, components: words.len() as u16, offset, ..Instruction::new(Opcode::Stg) };
                 let srcs = [address, self.vector(words)];
                 self.effect(Operation::with_effects(template, Effects::writes(touches::BUFFERS)), &srcs);
             } else {
@@ -101,7 +102,12 @@ impl Selector<'_> {
             }
         };
         let srcs = [address, self.vector(&data)];
-        Ok(self.emit_vector(Operation::with_effects(atomic_instruction(opcode, atomic), Effects::writes(effect)), false, 1, &srcs))
+        Ok(self.emit_vector(
+            Operation::with_effects(atomic_instruction(opcode, atomic), Effects::writes(effect)),
+            false,
+            1,
+            &srcs,
+        ))
     }
 
     /// The new value, then the one that is expected if there is one.
@@ -130,7 +136,12 @@ impl Selector<'_> {
         let (base, offset) = self.encodable(address);
         let opcode = if space == Space::Shared { Opcode::Ldl } else { Opcode::Ldp };
         let template = Instruction { ty, components: count as u16, offset, ..Instruction::new(opcode) };
-        self.emit_vector(Operation::with_effects(template, Effects::reads(local_effect(space))), ty.is_half(), count, &[base])
+        self.emit_vector(
+            Operation::with_effects(template, Effects::reads(local_effect(space))),
+            ty.is_half(),
+            count,
+            &[base],
+        )
     }
 
     pub(super) fn store_local(&mut self, space: Space, address: Address, ty: DataType, words: &[Source]) {
@@ -166,7 +177,13 @@ impl Selector<'_> {
         [sum, self.alu(Opcode::AddU, &[high, Source::register(carry, false)])]
     }
 
-    pub(super) fn load_global(&mut self, (address, offset): (Src, i32), ty: DataType, count: usize, effects: Effects) -> Sources {
+    pub(super) fn load_global(
+        &mut self,
+        (address, offset): (Src, i32),
+        ty: DataType,
+        count: usize,
+        effects: Effects,
+    ) -> Sources {
         let template = Instruction { ty, components: count as u16, offset, ..Instruction::new(Opcode::Ldg) };
         self.emit_vector(Operation::with_effects(template, effects), ty.is_half(), count, &[address])
     }

@@ -75,7 +75,10 @@ pub(crate) fn select(gpu: &Gpu, entry: Entry, shader: &Specialised, limit: u32) 
 
 /// Whether the threads of a workgroup wait for each other.
 pub(crate) fn has_barrier(function: &ir::Function) -> bool {
-    function.insts.iter().any(|inst| matches!(inst.op, Op::Barrier(barrier) if barrier.contains(ir::Barrier::WORKGROUP)))
+    function
+        .insts
+        .iter()
+        .any(|inst| matches!(inst.op, Op::Barrier(barrier) if barrier.contains(ir::Barrier::WORKGROUP)))
 }
 
 /// The function being walked, and what is known of its values.
@@ -133,7 +136,6 @@ impl<'a> Analysed<'a> {
     fn is_uniform(&self, value: ir::Value) -> bool {
         self.uniformity.get_or_init(|| Uniformity::of(self.function, &self.structure)).is_uniform(value.inst())
     }
-
 }
 
 fn words_per_lane(bits: u8) -> usize {

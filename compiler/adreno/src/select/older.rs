@@ -47,7 +47,12 @@ impl Selector<'_> {
         Ok(())
     }
 
-    pub(super) fn older_buffer_atomic(&mut self, atomic: Atomic, args: &[ir::Value], data: &[Source]) -> Result<Sources> {
+    pub(super) fn older_buffer_atomic(
+        &mut self,
+        atomic: Atomic,
+        args: &[ir::Value],
+        data: &[Source],
+    ) -> Result<Sources> {
         let (index, bytes) = self.older_offsets(args[1], DataType::U32, 0)?;
         let mut template = Instruction { dimensions: BUFFER_DIMENSIONS, ..atomic_instruction(Opcode::AtomicS, atomic) };
         let srcs = self.storage_access(&mut template, args[0], &[&[index], data, &bytes]);
@@ -66,14 +71,25 @@ impl Selector<'_> {
         Ok(offset)
     }
 
-    pub(super) fn read_older_image(&mut self, handle: ir::Value, ty: DataType, coordinates: &[Source]) -> Result<Sources> {
+    pub(super) fn read_older_image(
+        &mut self,
+        handle: ir::Value,
+        ty: DataType,
+        coordinates: &[Source],
+    ) -> Result<Sources> {
         let bytes = [self.texel_offset(handle, coordinates)?, Source::word(0)];
         let mut template = image_instruction(Opcode::Ldib, ty, 4, coordinates);
         let srcs = self.storage_access(&mut template, handle, &[&bytes, coordinates]);
         Ok(self.emit_vector(Operation::with_effects(template, Effects::reads(touches::IMAGES)), ty.is_half(), 4, &srcs))
     }
 
-    pub(super) fn write_older_image(&mut self, handle: ir::Value, ty: DataType, at: &[Source], texel: &[Source]) -> Result {
+    pub(super) fn write_older_image(
+        &mut self,
+        handle: ir::Value,
+        ty: DataType,
+        at: &[Source],
+        texel: &[Source],
+    ) -> Result {
         let bytes = [self.texel_offset(handle, at)?, Source::word(0)];
         let mut template = image_instruction(Opcode::Stib, ty, texel.len(), at);
         let srcs = self.storage_access(&mut template, handle, &[at, texel, &bytes]);

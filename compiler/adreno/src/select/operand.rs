@@ -286,7 +286,8 @@ impl Selector<'_> {
         let word = if half && takes.float { f16::from_bits(bits as u16).to_f32().to_bits() } else { bits };
         let place = match takes.immediates {
             Immediates::Table => {
-                let entry = FLOAT_TABLE.iter().position(|entry| Source::float(entry.0, half).base == Base::Immediate(bits));
+                let entry =
+                    FLOAT_TABLE.iter().position(|entry| Source::float(entry.0, half).base == Base::Immediate(bits));
                 entry.map(|index| Place::Float(index as u8))
             }
             Immediates::Signed10 => ((bits as i32).unsigned_abs() < 512).then_some(Place::Immediate(bits as i32)),

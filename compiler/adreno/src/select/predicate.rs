@@ -70,7 +70,10 @@ impl Selector<'_> {
     pub(super) fn kill(&mut self, condition: ir::Value, ends: bool) -> Sources {
         let predicate = self.predicate(self.without_negation(condition));
         let effects = Effects::writes(touches::BUFFERS | touches::IMAGES | touches::VARYINGS | touches::ACTIVE_THREADS);
-        self.effect(Operation { leaves_loops: ends, ..Operation::with_effects(Instruction::new(Opcode::Kill), effects) }, &[predicate]);
+        self.effect(
+            Operation { leaves_loops: ends, ..Operation::with_effects(Instruction::new(Opcode::Kill), effects) },
+            &[predicate],
+        );
         Sources::new()
     }
 

@@ -77,7 +77,8 @@ impl Selector<'_> {
         };
         if self.gpu.is_modern() && self.ir.is_uniform(args[1]) {
             let template = Instruction { ty: untyped(value.half), shuffle: mode, ..Instruction::new(Opcode::Shfl) };
-            let distance = if let Base::Immediate(..=255) = second.base { as_src(second) } else { self.vector(&[second]) };
+            let distance =
+                if let Base::Immediate(..=255) = second.base { as_src(second) } else { self.vector(&[second]) };
             let srcs = [self.vector(&[value]), distance];
             return Ok(self.emit_vector(Operation::with_effects(template, ACROSS_THREADS), value.half, 1, &srcs)[0]);
         }

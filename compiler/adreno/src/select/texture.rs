@@ -45,7 +45,8 @@ impl Selector<'_> {
             TextureKind::Size => return Ok(self.texture_size(id, image, &args)),
             TextureKind::Levels | TextureKind::Samples => {
                 let component = if kind == TextureKind::Levels { 2 } else { 3 };
-                let template = Instruction { ty: DataType::S32, mask: 1 << component, ..Instruction::new(Opcode::Getinfo) };
+                let template =
+                    Instruction { ty: DataType::S32, mask: 1 << component, ..Instruction::new(Opcode::Getinfo) };
                 return Ok(smallvec![self.sample(template, &args, &[])[component]]);
             }
             TextureKind::Sample => Opcode::Sam,
@@ -166,20 +167,39 @@ impl Selector<'_> {
     fn sample(&mut self, template: Instruction, args: &TextureArgs, vectors: &[Src]) -> Sources {
         let (texture, is_uniform) = self.slot_of(args.texture);
         let is_combined = self.ir.function.resource_of(args.texture).is_some_and(|(resource, _)| {
-            matches!(self.ir.function.resources[resource.index()].kind, ir::ResourceKind::Texture { combined: true, .. })
+            matches!(
+                self.ir.function.resources[resource.index()].kind,
+                ir::ResourceKind::Texture { combined: true, .. }
+            )
         });
         let (sampler, is_uniform_too) = match args.sampler {
             Some(sampler) => self.slot_of(sampler),
-            None => (if is_combined && !matches!(template.opcode, Opcode::Getsize | Opcode::Getbuf | Opcode::Getinfo) { texture } else { Source::word(0) }, true),
+            None => (
+                if is_combined && !matches!(template.opcode, Opcode::Getsize | Opcode::Getbuf | Opcode::Getinfo) {
+                    texture
+                } else {
+                    Source::word(0)
+                },
+                true,
+            ),
         };
         self.sample_slots(template.into(), [texture, sampler], is_uniform && is_uniform_too, vectors)
     }
 
-    pub(super) fn sample_slots(&mut self, mut operation: Operation, slots: [Source; 2], is_uniform: bool, vectors: &[Src]) -> Sources {
+    pub(super) fn sample_slots(
+        &mut self,
+        mut operation: Operation,
+        slots: [Source; 2],
+        is_uniform: bool,
+        vectors: &[Src],
+    ) -> Sources {
         let template = &mut operation.template;
         let mut srcs = SmallVec::<[Src; 3]>::from_slice(vectors);
-        if let [Base::Immediate(texture @ ..DIRECT_SLOTS), Base::Immediate(sampler @ ..DIRECT_SLOTS)] = slots.map(|slot| slot.base) {
-            template.descriptor = Descriptor { index: Operand::immediate(texture as i32), sampler: sampler as u8, base: None };
+        if let [Base::Immediate(texture @ ..DIRECT_SLOTS), Base::Immediate(sampler @ ..DIRECT_SLOTS)] =
+            slots.map(|slot| slot.base)
+        {
+            template.descriptor =
+                Descriptor { index: Operand::immediate(texture as i32), sampler: sampler as u8, base: None };
         } else {
             let halves = slots.map(|slot| self.convert(slot, DataType::U32, DataType::U16));
             srcs.push(self.vector(&halves).with_modifiers(Use::role(Role::Descriptor)));
@@ -198,7 +218,9 @@ impl Selector<'_> {
             self.slots.textures - 1
         });
         let function = self.ir.function;
-        let is_there = |output: &&ir::Variable| output.storage == ir::Storage::Output && output.interface.location == Some(location);
+        let is_there = |output: &&ir::Variable| {
+            output.storage == ir::Storage::Output && output.interface.location == Some(location)
+        };
         let kind = function.variables.iter().find(is_there).map_or(Kind::Float, |output| output.kind);
         let mut pixel = self.pixel_position(DataType::U32);
         for axis in &mut pixel {
@@ -220,7 +242,8 @@ impl Selector<'_> {
         };
         let template = Instruction { ty: texel_type(Kind::Float, value.half), mask: 1, ..Instruction::new(opcode) };
         let (class, source) = (self.class(value.half), self.vector(&[value]));
-        let result = self.emit(Operation::with_effects(template, Effects::reads(touches::ACTIVE_THREADS)), class, 1, &[source]);
+        let result =
+            self.emit(Operation::with_effects(template, Effects::reads(touches::ACTIVE_THREADS)), class, 1, &[source]);
         if fine {
             // It is issued twice, so the first result must not replace the source.
             self.clobbers_early();

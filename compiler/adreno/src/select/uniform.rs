@@ -183,7 +183,8 @@ impl Selector<'_> {
             Base::Immediate(slot) => self.consts.block_address(slot),
             _ => None,
         };
-        let address = address.ok_or_else(|| self.unsupported("choosing a uniform block at run time is not supported on Adreno 5xx"))?;
+        let address = address
+            .ok_or_else(|| self.unsupported("choosing a uniform block at run time is not supported on Adreno 5xx"))?;
         let address = [address, address + 1].map(|number| Source::new(Base::Const(number), false));
         let mut words = Sources::new();
         for first in (0..count).step_by(4) {

@@ -46,6 +46,8 @@ pub fn fill_consts(program: &Program, first: &Thread<'_>, memory: &mut Memory<'_
                 let words = (0..u64::from(bytes.div_ceil(4))).take(CONSTS + 1);
                 words.map(|word| Ok(memory.read(start + 4 * word, 4)? as u32)).collect::<Result<_, Stop>>()?
             }
+            // The simulator finds a texel by its coordinates, so any pitches will do.
+            ConstSource::ImagePitches { .. } => vec![0; 3],
             ConstSource::BlockAddress { slot } => {
                 let address = program.block_address(slot, default_block, memory)?;
                 vec![address as u32, (address >> 32) as u32]
