@@ -15,6 +15,7 @@ mod preprocess;
 mod qualifier;
 mod token;
 mod tree;
+mod type_facts;
 mod types;
 mod unit;
 

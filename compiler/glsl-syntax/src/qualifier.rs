@@ -64,6 +64,10 @@ impl Qualifiers {
         self.flags.is_empty() && self.precision.is_none() && self.layout.is_empty()
     }
 
+    pub fn sizes_workgroup(&self) -> bool {
+        self.layout.iter().any(|entry| entry.name.starts_with("local_size_"))
+    }
+
     /// The last entry called `name`, which overrides any before it.
     pub fn layout(&self, name: &str) -> Option<&Layout> {
         self.layout.iter().rfind(|entry| entry.name == name)

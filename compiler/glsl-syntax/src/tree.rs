@@ -47,6 +47,9 @@ node_ids! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub u32);
 
+/// Declared by each `layout(local_size_x = …) in;`.
+pub static WORKGROUP_SIZE: SmolStr = SmolStr::new_static("gl_WorkGroupSize");
+
 /// One top-level declaration. `uniform struct S { … } a, b;` is three: the struct and each variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Item {
@@ -79,6 +82,7 @@ impl Item {
                     None => names.extend(block.members.iter().filter_map(|&member| self[member].name.text())),
                 }
             }
+            ItemKind::Defaults(qualifiers) if qualifiers.sizes_workgroup() => names.push(&WORKGROUP_SIZE),
             ItemKind::Defaults(_) | ItemKind::Requalify { .. } => {}
         }
         names

@@ -10,48 +10,23 @@
 //! [`compile`] does all four for a whole text. Messages point at nodes, until [`locate`] gives them spans and names.
 
 mod api;
+mod body;
+mod builtins;
+mod check;
+mod declaration;
+mod declare;
 mod driver;
-
-use std::sync::Arc;
+mod gate;
+mod limits;
+mod lower;
+mod message;
+mod types;
+mod unit;
 
 pub use api::*;
+pub use body::{check, lower};
+pub use declaration::{Declaration, Settings};
+pub use declare::declare;
 pub use driver::{Compiled, compile, compile_text};
-use spillscope_glsl_syntax::{Item, NodeId, SourceMap};
-use spillscope_ir::Name;
-use spillscope_source::{Diagnostic, Severity};
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Declaration;
-
-impl Declaration {
-    /// What origins and callers know the item by: `shade(vec3,float)`, or a global's name.
-    pub fn key(&self) -> Option<&Name> {
-        None
-    }
-}
-
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub struct Settings;
-
-/// For a function, pass [`Item::signature`] or the whole item: the body is not read.
-pub fn declare(_item: &Item, _lookup: &dyn Lookup) -> Declared {
-    Declared { declaration: Arc::new(Declaration), problems: Vec::new() }
-}
-
-/// `declarations` has one entry for each item.
-pub fn survey(_language: &Language, _items: &[Arc<Item>], _declarations: &[Arc<Declaration>]) -> Survey {
-    let problem = Problem::new(Severity::Unsupported, NodeId(0), "GLSL cannot be checked yet");
-    Survey { problems: vec![UnitProblem { item: None, problem }], ..Survey::default() }
-}
-
-pub fn lower(_item: &Item, _declaration: &Declaration, _lookup: &dyn Lookup) -> Lowered {
-    Lowered::default()
-}
-
-pub fn check_calls(_language: &Language, _bodies: &[Body<'_>]) -> Vec<UnitProblem> {
-    Vec::new()
-}
-
-pub fn locate(problem: &Problem, map: &SourceMap) -> Diagnostic {
-    Diagnostic::new(problem.severity, map.span_of(problem.at), problem.message.clone())
-}
+pub use message::locate;
+pub use unit::{check_calls, survey};

@@ -27,6 +27,7 @@ impl Parser<'_> {
         if !qualifiers.is_empty() {
             match (self.is_identifier(first), self.ahead(1).kind) {
                 _ if self.eat(Kind::Semicolon) => {
+                    self.note_defaults(&qualifiers);
                     self.finish_declaration(ItemKind::Defaults(qualifiers), start, self.tokens[start].span);
                     return Ok(());
                 }
@@ -100,9 +101,24 @@ impl Parser<'_> {
         }
     }
 
-    fn block(&mut self, qualifiers: Qualifiers, start: usize) -> Parsed<()> {
+    fn note_defaults(&mut self, qualifiers: &Qualifiers) {
+        if let Some(symbol) = self.symbols.find(&crate::WORKGROUP_SIZE).filter(|_| qualifiers.sizes_workgroup()) {
+            self.names.declare_global(symbol, false);
+        }
+        const INHERITED: [&str; 7] = ["std140", "std430", "scalar", "shared", "packed", "row_major", "column_major"];
+        for name in qualifiers.layout.iter().filter_map(|entry| INHERITED.into_iter().find(|name| entry.name == *name))
+        {
+            self.block_defaults.retain(|known| *known != (qualifiers.flags, name));
+            self.block_defaults.push((qualifiers.flags, name));
+        }
+    }
+
+    fn block(&mut self, mut qualifiers: Qualifiers, start: usize) -> Parsed<()> {
         let name = self.advance();
         let name_at = self.place(name);
+        let inherited = self.block_defaults.iter().filter(|default| qualifiers.flags.intersects(default.0));
+        let inherited = inherited.map(|default| crate::Layout { name: default.1.into(), value: None, at: name_at });
+        qualifiers.layout.splice(..0, inherited.collect::<Vec<_>>());
         let mut block =
             Block { qualifiers, name: self.text(name).clone(), name_at, members: Vec::new(), instance: None };
         if block.is_reference() {

@@ -51,6 +51,8 @@ struct Parser<'a> {
     names: scope::Names,
     /// How many structs have been given each made-up name.
     anonymous_structs: FxHashMap<SmolStr, u32>,
+    /// What `layout(…) uniform;` and `layout(…) buffer;` have set for the blocks that follow.
+    block_defaults: Vec<(crate::Qualifier, &'static str)>,
     draft: Draft,
     /// Whether the draft is a function's, and its body has begun.
     in_body: bool,
@@ -71,6 +73,7 @@ pub(crate) fn parse(unit: Preprocessed) -> Parse {
         dialect: parse.dialect,
         names: scope::Names::new(&symbols, &parse.dialect),
         anonymous_structs: FxHashMap::default(),
+        block_defaults: Vec::new(),
         draft: Draft::default(),
         in_body: false,
         jumps: Default::default(),

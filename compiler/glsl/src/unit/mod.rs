@@ -1,0 +1,121 @@
+//! The checks that need a whole unit.
+
+mod calls;
+mod interface;
+mod redeclarations;
+
+use std::sync::Arc;
+
+pub use calls::check_calls;
+use spillscope_glsl_syntax::{Item, ItemKind, NodeId, Qualifier, Stage};
+use spillscope_ir::{self as ir, Entry};
+use spillscope_source::Severity;
+
+use crate::declaration::{Class, Declaration, Global, Initial, Kind, Settings};
+use crate::{Language, MAIN, Problem, Survey, UnitProblem, gate};
+
+struct Surveyor<'a> {
+    language: &'a Language,
+    items: &'a [Arc<Item>],
+    declarations: &'a [Arc<Declaration>],
+    problems: Vec<UnitProblem>,
+}
+
+/// `declarations` has one entry for each item.
+pub fn survey(language: &Language, items: &[Arc<Item>], declarations: &[Arc<Declaration>]) -> Survey {
+    let mut surveyor = Surveyor { language, items, declarations, problems: Vec::new() };
+    let bodies = surveyor.check_redeclarations();
+    let modes = surveyor.modes();
+    let mut settings =
+        Settings { vertices: surveyor.vertices(&modes), positions: surveyor.positions(), ..Settings::default() };
+    for (_, kind) in surveyor.kinds() {
+        match kind {
+            Kind::Variable(global) if needs_initialising(global) => settings.initialised.push(global.clone()),
+            Kind::Exact(name) => settings.exact.push(name.clone()),
+            _ => {}
+        }
+    }
+    let main = bodies.iter().find(|body| body.1 == MAIN).map(|body| body.0);
+    let entry = surveyor.entry(main, &modes);
+    Survey { entry, settings: Arc::new(settings), bodies, problems: surveyor.problems }
+}
+
+fn needs_initialising(global: &Global) -> bool {
+    match global.class {
+        Class::Private => global.initial != Initial::None,
+        Class::Output => global.decorations.flags.contains(Qualifier::IN),
+        _ => false,
+    }
+}
+
+/// The stage as the IR has it, if spillscope compiles it.
+pub fn compiled_stage(stage: Stage) -> Option<ir::Stage> {
+    match stage {
+        Stage::Vertex => Some(ir::Stage::Vertex),
+        Stage::Fragment => Some(ir::Stage::Fragment),
+        Stage::Compute => Some(ir::Stage::Compute),
+        _ => None,
+    }
+}
+
+impl<'a> Surveyor<'a> {
+    fn kinds(&self) -> impl Iterator<Item = (usize, &'a Kind)> + use<'a> {
+        self.declarations.iter().map(|declaration| &declaration.0).enumerate()
+    }
+
+    /// Reports at an item's name, or for the unit as a whole.
+    fn report(&mut self, severity: Severity, item: Option<usize>, message: impl Into<String>) {
+        let at = item.map_or(NodeId(0), |item| match &self.items[item].kind {
+            ItemKind::Function(function) => function.name_at,
+            ItemKind::Variable(variable) => (*variable).into(),
+            ItemKind::Struct(definition) => (*definition).into(),
+            ItemKind::Block(block) => block.name_at,
+            ItemKind::Defaults(qualifiers) => qualifiers.layout.first().map_or(NodeId(0), |entry| entry.at),
+            ItemKind::Requalify { target, .. } => (*target).into(),
+        });
+        self.problems.push(UnitProblem { item, problem: Problem::new(severity, at, message) });
+    }
+
+    fn reject(&mut self, item: usize, message: impl Into<String>) {
+        self.report(Severity::Error, Some(item), message);
+    }
+
+    fn entry(&mut self, main: Option<usize>, modes: &crate::declaration::Decorations) -> Option<Entry> {
+        let stage = self.language.stage?;
+        let (gate, name) = match stage {
+            Stage::Vertex | Stage::Fragment => (gate::ALWAYS, ""),
+            Stage::Compute => (gate::COMPUTE, "compute"),
+            Stage::Geometry => (gate::GEOMETRY, "geometry"),
+            Stage::TessControl | Stage::TessEvaluation => (gate::TESSELLATION, "tessellation"),
+            Stage::Task | Stage::Mesh => (gate::ALWAYS, "task and mesh"),
+            _ => (gate::ALWAYS, "ray tracing"),
+        };
+        if !self.language.allows(&gate) {
+            self.report(Severity::Error, main, format!("a {name} shader {}", self.language.refusal(&gate)));
+            return None;
+        }
+        let Some(stage) = compiled_stage(stage) else {
+            self.report(
+                Severity::Unsupported,
+                main,
+                format!("spillscope checks {name} shaders, but does not compile them"),
+            );
+            return None;
+        };
+        if main.is_none() && !self.language.incomplete && !self.items.iter().any(|item| item.broken) {
+            // Desktop OpenGL links several files into one stage.
+            let severity = if self.language.has_precision() { Severity::Error } else { Severity::Unsupported };
+            self.report(severity, None, "this shader has no `main` function");
+        }
+        main?;
+        let mut entry = Entry::new(stage);
+        entry.workgroup = crate::check::names::WORKGROUP_SIZE.map(|axis| modes.other(axis).unwrap_or(1));
+        entry.early_fragment_tests = modes.other("early_fragment_tests").is_some();
+        entry.desktop = !self.language.has_precision();
+        if modes.other("local_size_variable").is_some() {
+            self.report(Severity::Unsupported, main, "spillscope does not compile workgroups of variable size");
+            return None;
+        }
+        Some(entry)
+    }
+}
