@@ -87,7 +87,7 @@ pub(crate) fn plan<'db>(db: &'db dyn Db, root: File) -> Plan<'db> {
         Err(problem) => return Plan { settings: Arc::default(), problem: Some(problem), variants: Vec::new() },
     };
     let targets = settings.targets();
-    let options = Options { register_limit: settings.register_limit };
+    let options = Options { register_limit: settings.register_limit, ..Options::default() };
     let planned = |name: Option<&String>, defines: &[Define]| {
         let unit = |root: File, recipe: &Recipe| {
             let mut recipe = recipe.clone();

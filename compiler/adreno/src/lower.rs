@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use spillscope_ir::{
     Alu, Builder, Builtin, Dimension, Entry, Flags, Function, Inst, Op, Shader, Space, Stage, Storage, Subgroup,
-    Texture, TextureKind, Type, Value, Values,
+    Texture, TextureKind, Type, Value, Values, Variable,
 };
 use spillscope_opt::Hooks;
 
@@ -15,11 +15,12 @@ pub(crate) struct Lowering<'a> {
     gpu: &'a Gpu,
     entry: Entry,
     is_entry_point: bool,
+    is_binning: bool,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(gpu: &'a Gpu, shader: Shader<'_>) -> Self {
-        Self { gpu, entry: shader.entry, is_entry_point: shader.is_entry_point }
+    pub fn new(gpu: &'a Gpu, shader: Shader<'_>, is_binning: bool) -> Self {
+        Self { gpu, entry: shader.entry, is_entry_point: shader.is_entry_point, is_binning }
     }
 
     /// A thread that cannot tell its place in a wave is given a subgroup to itself.
@@ -65,6 +66,16 @@ impl<'a> Lowering<'a> {
         let rows = b.iadd(z, y);
         b.iadd(rows, id.lane(0))
     }
+}
+
+/// The binning pass needs only the outputs that say where a primitive lands.
+fn affects_binning(variable: &Variable) -> bool {
+    use Builtin::*;
+    variable.storage != Storage::Output
+        || matches!(
+            variable.interface.builtin,
+            Some(Position | PointSize | ClipDistance | CullDistance | Layer | ViewportIndex)
+        )
 }
 
 fn last_thread(b: &mut Builder) -> Value {
@@ -148,6 +159,9 @@ impl Hooks for Lowering<'_> {
                 let variable = &b.variables[variable.index()];
                 let builtin = variable.interface.builtin.filter(|_| variable.storage == Storage::Input)?;
                 self.system_value(b, builtin)
+            }
+            Op::Store(variable, _) if self.is_binning && !affects_binning(&b.variables[variable.index()]) => {
+                Some(args[1])
             }
             Op::Texture(texture) => round_layer(b, texture, ty, args),
             Op::ImageSize(image) if image.dimension == Dimension::Cube && image.arrayed => {

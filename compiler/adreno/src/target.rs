@@ -48,18 +48,31 @@ impl Target for Gpu {
         &self.description
     }
 
+    fn has_binning_variant(&self) -> bool {
+        true
+    }
+
     fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
         let entry = shader.entry;
         if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
             return Err(Unsupported::new(format!("{} shaders are not compiled for Adreno", entry.stage.name())));
         }
+        let is_binning = options.binning && entry.stage == Stage::Vertex;
+        // Both variants are fed by the same vertex fetch.
+        let mut attributes = Vec::new();
+        if is_binning && self.is_modern() {
+            let full = self.allocate(&self.schedule(shader, Options { binning: false, ..options }, poll)?, poll)?;
+            let Allocated { allocation, context } = staged(&full)?;
+            attributes = emit::with_registers(&allocation.function, &context.facts).attributes;
+        }
         let profile = profile::profile(self, entry.stage);
-        let specialised = spillscope_opt::specialise(shader, &profile, &mut Lowering::new(self, shader), poll)
-            .map_err(|error| Unsupported::new(error.to_string()))?;
+        let specialised =
+            spillscope_opt::specialise(shader, &profile, &mut Lowering::new(self, shader, is_binning), poll)
+                .map_err(|error| Unsupported::new(error.to_string()))?;
         let natural_limit = Residency::new(self, entry).register_limit(select::has_barrier(&specialised.main));
         let register_limit = options.register_limit.map_or(natural_limit, |limit| limit.clamp(1, natural_limit));
 
-        let (mut function, facts) = select::select(self, entry, &specialised, register_limit)?;
+        let (mut function, facts) = select::select(self, entry, &specialised, register_limit, &attributes)?;
         if facts.manifest.shared_bytes > SHARED_MEMORY_BYTES {
             return Err(Unsupported::new("Adreno has only 32 KiB of shared memory"));
         }
@@ -97,8 +110,8 @@ impl Target for Gpu {
     fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported> {
         let Allocated { allocation, context } = staged(allocated)?;
         let Context { entry, facts, .. } = &**context;
-        let mut manifest = facts.manifest.clone();
-        let mut code = emit::place(&allocation.function, facts, &mut manifest, self);
+        let mut manifest = emit::with_registers(&allocation.function, facts);
+        let mut code = emit::place(&allocation.function, facts, self);
         schedule::after_allocation(&mut code, self, entry.stage);
         let branch_stack = emit::finish(&mut code, self, entry.stage);
         let assembly = emit::assemble(&code, self)?;
@@ -130,7 +143,7 @@ impl Target for Gpu {
             pressure,
             occupancy: residency.describe(registers),
             paths: assembly.paths,
-            samples: context.samples.clone(),
+            samples: context.samples,
             varying_bytes: varying_bytes(&manifest),
             origins: context.origins.clone(),
             manifest: Arc::new(manifest),

@@ -47,6 +47,8 @@ impl Unsupported {
 pub struct Options {
     /// Allocate as if the GPU had only this many registers, so that tests can force spills.
     pub register_limit: Option<u32>,
+    /// Compile a vertex shader's binning variant; see [`Target::has_binning_variant`].
+    pub binning: bool,
 }
 
 /// What `spillscope build` writes.
@@ -64,6 +66,11 @@ pub type Staged = Arc<dyn Any + Send + Sync>;
 /// Each stage is a pure function of the one before.
 pub trait Target: Send + Sync {
     fn description(&self) -> &Description;
+
+    /// Whether the GPU first runs every vertex through a variant of the shader that only places it on the screen.
+    fn has_binning_variant(&self) -> bool {
+        false
+    }
 
     /// Specialises, selects and orders instructions. Long passes call `poll`, which unwinds if the work is cancelled.
     fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported>;

@@ -73,7 +73,7 @@ impl Subject {
     pub fn cramped(self) -> Option<Subject> {
         const BYTES: u32 = 96;
         let Self::Machine(gpu, _) = self else { return None };
-        Some(Self::Machine(gpu, Options { register_limit: Some(gpu.whole_registers(BYTES)) }))
+        Some(Self::Machine(gpu, Options { register_limit: Some(gpu.whole_registers(BYTES)), ..Options::default() }))
     }
 }
 
@@ -94,7 +94,7 @@ impl fmt::Display for Subject {
         match self {
             Self::Lowered => f.write_str("lowered"),
             Self::Simplified => f.write_str("ir"),
-            Self::Machine(gpu, Options { register_limit: Some(limit) }) => write!(f, "{gpu} in {limit} registers"),
+            Self::Machine(gpu, Options { register_limit: Some(limit), .. }) => write!(f, "{gpu} in {limit} registers"),
             Self::Machine(gpu, _) => write!(f, "{gpu}"),
         }
     }

@@ -17,7 +17,7 @@ use spillscope_machine::mir::Effects;
 
 pub(crate) use self::assemble::{assemble, is_half_heavy};
 use self::hazards::Pending;
-pub(crate) use self::place::place;
+pub(crate) use self::place::{place, with_registers};
 use crate::Gpu;
 use crate::isa::{Instruction, Opcode, register};
 use crate::operation::COMPONENTS;

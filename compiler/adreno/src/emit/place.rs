@@ -15,11 +15,38 @@ use crate::select::{Facts, MOST_OFFSET, Preload};
 /// `r0.x`, which a shader that spills keeps for the address of its slots.
 const SPILL_BASE: u16 = 0;
 
-/// Also fills in the manifest's registers. Spill slots follow the private memory that it lists.
-pub(crate) fn place(function: &Function, facts: &Facts, manifest: &mut Manifest, gpu: &Gpu) -> Code {
+/// The manifest, with the registers of its inputs and outputs.
+pub(crate) fn with_registers(function: &Function, facts: &Facts) -> Manifest {
+    let mut manifest = facts.manifest.clone();
+    for (reg, preload) in preloads(function, facts) {
+        match preload {
+            Preload::SystemValue(index) => manifest.system_values[index].register = number(reg),
+            Preload::Attribute(index) => manifest.attributes[index].register = number(reg),
+            Preload::Prefetch(index) => manifest.prefetches[index].register = number(reg),
+            Preload::Parameter => {}
+        }
+    }
+    let end = function.insts().next_back().filter(|last| last.is_terminator());
+    for (output, src) in manifest.outputs.iter_mut().zip(end.iter().flat_map(|end| &end.srcs)) {
+        output.register = number(src.reg);
+    }
+    manifest
+}
+
+fn preloads<'a>(function: &'a Function, facts: &'a Facts) -> impl Iterator<Item = (Reg, Preload)> + 'a {
+    let input = function.insts().next().filter(|first| matches!(first.op, Op::Input));
+    input.into_iter().flat_map(|input| &input.defs).map(|def| def.reg).zip(facts.preloads.iter().copied())
+}
+
+/// Spill slots follow the private memory that the shader has anyway.
+pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
+    let manifest = &facts.manifest;
     let spills = function.insts().any(|inst| matches!(inst.op, Op::Spill));
     let spill_area = spills.then(|| manifest.private_bytes.next_multiple_of(4));
     let mut code = Code { blocks: Vec::new(), main: facts.main.index(), at_launch: Pending::default() };
+    for (reg, _) in preloads(function, facts).filter(|preload| matches!(preload.1, Preload::Prefetch(_))) {
+        code.at_launch.expect_fetch(span(reg, Part::Whole));
+    }
     let end = function.blocks.len();
     let mut last = Block::default();
     for (index, block) in function.blocks.iter().enumerate() {
@@ -29,7 +56,7 @@ pub(crate) fn place(function: &Function, facts: &Facts, manifest: &mut Manifest,
         let (body, terminators) = block.insts.split_at(block.body().end);
         for inst in body {
             match &inst.op {
-                Op::Input => record_preloads(inst, facts, manifest, &mut code.at_launch),
+                Op::Input => {}
                 Op::Machine(operation) => {
                     let target = (operation.leaves_loops && block.loop_depth > 0).then_some(end as u32);
                     placer.operation(inst, operation, target);
@@ -42,9 +69,6 @@ pub(crate) fn place(function: &Function, facts: &Facts, manifest: &mut Manifest,
         for (inst, operation) in terminators.iter().filter_map(|inst| Some((inst, inst.machine()?))) {
             placer.operation(inst, operation, None);
             if operation.template.opcode == Opcode::End {
-                for (output, src) in manifest.outputs.iter_mut().zip(&inst.srcs) {
-                    output.register = number(src.reg);
-                }
                 last.insts.extend(placer.insts.pop());
                 last.preds.push(index);
                 placed.succs.push(end);
@@ -69,20 +93,6 @@ fn finish_last_block(last: &mut Block, gpu: &Gpu, stage: Stage) {
     }
     if stage == Stage::Compute && gpu.has(Features::LOCK_BEFORE_END) {
         last.insts.splice(0..0, [plain(Opcode::Lock, Flags::SY), plain(Opcode::Unlock, Flags::empty())]);
-    }
-}
-
-fn record_preloads(input: &Inst, facts: &Facts, manifest: &mut Manifest, at_launch: &mut Pending) {
-    for (def, &preload) in input.defs.iter().zip(&facts.preloads) {
-        match preload {
-            Preload::SystemValue(index) => manifest.system_values[index].register = number(def.reg),
-            Preload::Attribute(index) => manifest.attributes[index].register = number(def.reg),
-            Preload::Prefetch(index) => {
-                manifest.prefetches[index].register = number(def.reg);
-                at_launch.expect_fetch(span(def.reg, Part::Whole));
-            }
-            Preload::Parameter => {}
-        }
     }
 }
 

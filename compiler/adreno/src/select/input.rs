@@ -46,7 +46,7 @@ pub(super) struct State {
 }
 
 impl Selector<'_> {
-    pub(super) fn load_inputs(&mut self) -> Result {
+    pub(super) fn load_inputs(&mut self, pinned: &[InRegisters]) -> Result {
         let function = self.ir.function;
         let mut loads: Vec<(InstId, VariableId, u32)> = Vec::new();
         for id in function.ids() {
@@ -68,6 +68,15 @@ impl Selector<'_> {
         for &(id, variable, element) in loads.iter().filter(|_| self.entry.stage == Stage::Vertex) {
             attributes.entry((variable, element)).or_default().0 |= self.live_words(id);
         }
+        for attribute in pinned {
+            let words = self.attribute(attribute.clone());
+            let unit = attribute.register * if attribute.half { 1 } else { 2 };
+            self.inputs.defs.last_mut().into_iter().for_each(|def| def.constraint = Constraint::Fixed(unit));
+            let is_named = |it: &ir::Variable| it.storage == Storage::Input && it.name == attribute.variable.name;
+            if let Some(variable) = function.variables.iter().position(is_named) {
+                attributes.entry((VariableId(variable as u32), attribute.element)).or_default().1 = words;
+            }
+        }
         for (id, variable, element) in loads {
             self.origin = function[id].origin;
             let words = match (function.variables[variable.index()].interface.builtin, self.entry.stage) {
@@ -75,7 +84,10 @@ impl Selector<'_> {
                 (_, Stage::Vertex) => {
                     let (mask, words) = attributes.entry((variable, element)).or_default();
                     if words.is_empty() {
-                        *words = self.attribute(variable, element, *mask);
+                        let declared = &function.variables[variable.index()];
+                        let (mask, half) = (*mask, declared.element.bits < 32);
+                        *words =
+                            self.attribute(InRegisters { variable: declared.into(), element, register: 0, mask, half });
                     }
                     words.clone()
                 }
@@ -133,11 +145,10 @@ impl Selector<'_> {
         (vector, parts)
     }
 
-    fn attribute(&mut self, variable: VariableId, element: u32, mask: u8) -> Sources {
-        let declared = &self.ir.function.variables[variable.index()];
-        let half = declared.element.bits < 32;
+    fn attribute(&mut self, attribute: InRegisters) -> Sources {
+        let InRegisters { mask, half, .. } = attribute;
         let list = &mut self.facts.manifest.attributes;
-        list.push(InRegisters { variable: declared.into(), element, register: 0, mask, half });
+        list.push(attribute);
         let preload = Preload::Attribute(list.len() - 1);
         self.preload(preload, half, extent(mask)).1
     }

@@ -34,7 +34,7 @@ use spillscope_opt::{Liveness, Specialised, Uniformity, UpperBounds};
 use self::operand::{Key, Source, Sources};
 use crate::Gpu;
 use crate::layout::{ConstFile, DEFAULT_BLOCK, DefaultBlock, Slots};
-use crate::manifest::Manifest;
+use crate::manifest::{InRegisters, Manifest};
 use crate::operation::{Function, Inst, Operation, Src, class};
 
 pub(crate) use input::Preload;
@@ -57,8 +57,14 @@ pub(crate) struct Facts {
     pub scratch_arrays: Vec<(OriginId, u32)>,
 }
 
-/// `limit` is the registers that a thread can have, in vec4s.
-pub(crate) fn select(gpu: &Gpu, entry: Entry, shader: &Specialised, limit: u32) -> Result<(Function, Facts)> {
+/// `limit` is the registers that a thread can have, in vec4s. `attributes` must arrive where they say, used or not.
+pub(crate) fn select(
+    gpu: &Gpu,
+    entry: Entry,
+    shader: &Specialised,
+    limit: u32,
+    attributes: &[InRegisters],
+) -> Result<(Function, Facts)> {
     let mut selector = Selector::new(gpu, entry, shader);
     selector.place_preamble_results()?;
     selector.place_arrays(limit);
@@ -68,7 +74,7 @@ pub(crate) fn select(gpu: &Gpu, entry: Entry, shader: &Specialised, limit: u32) 
         selector.ir = main;
     }
     selector.facts.main = selector.block;
-    selector.load_inputs()?;
+    selector.load_inputs(attributes)?;
     selector.body()?;
     Ok(selector.finish())
 }

@@ -173,6 +173,11 @@ impl Context<'_, '_, '_> {
             _ if it.dst.place == Place::Register(register::NONE) => return Ok([0; 4]),
             _ => {}
         }
+        if let Work::Fragment { quad, .. } = self.threads[lane].work
+            && manifest.framebuffer_reads.iter().any(|read| read.slot == texture)
+        {
+            return Ok(quad.destination[lane % 4].map(f32::to_bits));
+        }
         // A bindless index names a buffer or an image.
         let is_view = it.descriptor.base.is_some();
         if is_view && resources.has(Table::Buffers, texture) {
