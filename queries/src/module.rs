@@ -59,6 +59,10 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self, Self::Reported(diagnostic) if diagnostic.severity == Severity::Unsupported)
+    }
+
     pub fn unsupported(at: Span, message: impl Into<String>) -> Self {
         Self::Reported(Diagnostic::new(Severity::Unsupported, at, message))
     }
@@ -138,6 +142,24 @@ impl Module {
         self.source(span.file).line_of(span.start as usize)
     }
 
+    /// The function whose text holds `span`.
+    pub fn function_at(&self, span: Span) -> Option<usize> {
+        self.functions.iter().position(|function| function.is_written && contains(function.span, span))
+    }
+
+    /// A function by its key, or else the first of that name.
+    pub fn function_named(&self, name: &str) -> Option<usize> {
+        let keys = || self.functions.iter().map(|function| function.key.as_str());
+        keys().position(|key| key == name).or_else(|| keys().position(|key| short_name(key) == name))
+    }
+
+    /// The directive in the root through which the file of `at` was included.
+    pub fn brought_in_at(&self, at: &Location) -> Option<Span> {
+        let file = FileId(self.files.iter().position(|source| source.path == at.source.path)? as u32);
+        let outwards = std::iter::successors(self.language.included_at(file), |span| self.language.included_at(span.file));
+        outwards.take(self.files.len()).find(|span| span.file == FileId::ROOT)
+    }
+
     pub fn first_error(&self) -> Option<&Diagnostic> {
         self.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -148,6 +170,6 @@ pub fn short_name(key: &str) -> &str {
     key.split('(').next().unwrap_or(key)
 }
 
-pub(crate) fn contains(outer: Span, inner: Span) -> bool {
+pub fn contains(outer: Span, inner: Span) -> bool {
     outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }

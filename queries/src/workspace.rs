@@ -116,6 +116,8 @@ impl std::ops::Deref for Workspace {
 #[derive(Clone, Copy, Debug)]
 pub enum Variants<'a> {
     All,
+    /// Only find out whether the file and its project can be read.
+    None,
     /// The one of this name, or else the first.
     One(Option<&'a str>),
 }
@@ -164,6 +166,7 @@ impl Snapshot {
         let problem = unreadable.or_else(|| plan.problem.clone());
         let planned = match variants {
             _ if problem.is_some() => Vec::new(),
+            Variants::None => Vec::new(),
             Variants::All => plan.variants.iter().collect(),
             Variants::One(name) => self.planned(file, name).into_iter().collect(),
         };

@@ -1,6 +1,6 @@
 //! Figures and names as they read in a sentence.
 
-use super::RecordFigures;
+use super::{LineCost, Pipe, RecordFigures, pipe_name};
 use crate::Gpu;
 
 /// `1 spill`, `2 spills`.
@@ -31,18 +31,35 @@ pub fn summary(figures: &RecordFigures) -> String {
 
 /// The same with what has changed: `41 instructions (-6), 12 registers (-2), occupancy 75% → 100%`.
 pub fn change(before: &RecordFigures, now: &RecordFigures) -> String {
+    let was = if before.occupancy == now.occupancy { String::new() } else { percent(before.occupancy) + " → " };
+    changes(before, now, Some(format!("occupancy {was}{}", percent(now.occupancy))))
+}
+
+/// The same for a function compiled alone, whose occupancy means little.
+pub fn change_alone(before: &RecordFigures, now: &RecordFigures) -> String {
+    changes(before, now, None)
+}
+
+fn changes(before: &RecordFigures, now: &RecordFigures, occupancy: Option<String>) -> String {
     let counted = |before: u32, now: u32, noun| match i64::from(now) - i64::from(before) {
         0 => count(now, noun),
         difference => format!("{} ({difference:+})", count(now, noun)),
     };
-    let was = if before.occupancy == now.occupancy { String::new() } else { percent(before.occupancy) + " → " };
-    let mut parts = vec![
-        counted(before.instructions, now.instructions, "instruction"),
-        counted(before.registers, now.registers, "register"),
-        format!("occupancy {was}{}", percent(now.occupancy)),
-    ];
+    let mut parts =
+        vec![counted(before.instructions, now.instructions, "instruction"), counted(before.registers, now.registers, "register")];
+    parts.extend(occupancy);
     parts.extend((before.spills + now.spills > 0).then(|| counted(before.spills, now.spills, "spill")));
     parts.join(", ")
+}
+
+/// `12 vec4s live, 9 instructions; cycles: 7 of arithmetic, 2 of texture`.
+pub fn line_summary(gpu: Gpu, cost: &LineCost) -> String {
+    let live = cost.pressure.map(|registers| format!("{registers} {} live", gpu.description().register_unit));
+    let mut parts: Vec<_> = live.into_iter().chain([count(cost.instructions, "instruction")]).collect();
+    parts.extend((cost.preamble_instructions > 0).then(|| format!("{} in the preamble", cost.preamble_instructions)));
+    let busy = Pipe::ALL.into_iter().zip(cost.cycles).filter(|&(_, cycles)| cycles > 0.0);
+    let busy: Vec<_> = busy.map(|(pipe, cycles)| format!("{} of {}", decimal(cycles.into()), pipe_name(pipe))).collect();
+    parts.join(", ") + &if busy.is_empty() { String::new() } else { format!("; cycles: {}", busy.join(", ")) }
 }
 
 /// `a, b and c`.

@@ -139,9 +139,7 @@ impl Compiled {
     /// Whether any code of the function that declares something at `span` is part of this program.
     pub fn reaches(&self, span: Span) -> bool {
         let functions = &self.module.functions;
-        let Some(index) = functions.iter().position(|function| crate::module::contains(function.span, span)) else {
-            return true;
-        };
+        let Some(index) = self.module.function_at(span) else { return true };
         let body = functions[index].span;
         let lines = self.module.line_of(body)..=self.module.line_of(Span { start: body.end, ..body });
         index == self.function || self.lines().keys().any(|(file, line)| *file == body.file && lines.contains(line))

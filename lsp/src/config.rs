@@ -1,0 +1,67 @@
+//! The editor's settings.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use spillscope_queries::{Gpu, Settings, normalise, parse_define};
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// As the editor has sent them so far. A change names only some.
+    raw: Map<String, Value>,
+    pub overrides: Settings,
+    /// The variant that hints, lenses and diagnostics are of. Without one it is the first.
+    pub variant: Option<String>,
+    pub notify_compiled: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    targets: Vec<String>,
+    variant: String,
+    low_occupancy: Option<f64>,
+    include_dirs: Vec<PathBuf>,
+    defines: Map<String, Value>,
+    preset: String,
+    notify_compiled: bool,
+}
+
+impl Config {
+    /// Takes settings that stand alone or under `spillscope`. Returns what is wrong with those that it left out.
+    pub fn update(&mut self, settings: &Value, root: Option<&Path>) -> Vec<String> {
+        let mut problems = Vec::new();
+        for (key, value) in settings.get("spillscope").unwrap_or(settings).as_object().into_iter().flatten() {
+            match serde_json::from_value::<Written>(Map::from_iter([(key.clone(), value.clone())]).into()) {
+                Ok(_) => drop(self.raw.insert(key.clone(), value.clone())),
+                // Lua writes an empty table as a list.
+                Err(_) if value.is_null() || value.as_array().is_some_and(Vec::is_empty) => drop(self.raw.remove(key)),
+                Err(error) => problems.push(format!("the setting `{key}` is wrong: {error}")),
+            }
+        }
+        let written: Written = serde_json::from_value(self.raw.clone().into()).unwrap_or_default();
+        let mut overrides = Settings { low_occupancy: written.low_occupancy, ..Settings::default() };
+        for name in &written.targets {
+            let gpu = name.parse::<Gpu>().map_err(|problem| problems.push(problem)).ok().or_else(|| Gpu::for_chip(name));
+            overrides.targets.extend(gpu.filter(|gpu| !overrides.targets.contains(gpu)));
+        }
+        let recipe = &mut overrides.recipe;
+        recipe.include_dirs.extend(written.include_dirs.iter().map(|it| normalise(&root.unwrap_or(Path::new("")).join(it))));
+        for (name, value) in &written.defines {
+            let value = match value {
+                Value::String(text) => text.clone(),
+                Value::Bool(flag) => u8::from(*flag).to_string(),
+                other => other.to_string(),
+            };
+            recipe.defines.extend(parse_define(&format!("{name}={value}")).map_err(|problem| problems.push(problem)));
+        }
+        if !written.preset.is_empty() {
+            recipe.preset = written.preset.parse().map_err(|problem| problems.push(problem)).ok();
+        }
+        self.overrides = overrides;
+        self.variant = Some(written.variant).filter(|name| !name.is_empty());
+        self.notify_compiled = written.notify_compiled;
+        problems
+    }
+}

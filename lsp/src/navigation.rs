@@ -1,0 +1,168 @@
+//! Getting around the source: definitions, references, renaming, symbols, completion and signatures.
+
+use std::collections::HashMap;
+
+use lsp_types::*;
+use spillscope_queries::answers::Fate;
+use spillscope_queries::navigation::{self as source, Navigation, Outline, Symbol};
+use spillscope_queries::{FileId, Span};
+
+use crate::convert;
+use crate::view::{Text, View};
+
+fn symbol_at<'a>(text: &'a Text<'_>, position: Position) -> Option<(&'a dyn Navigation, Symbol)> {
+    let navigation = text.module.language.navigation()?;
+    Some((navigation, navigation.symbol_at(text.cursor(position))?))
+}
+
+/// On the name in an `#include`, this is the included file.
+pub fn definition(text: &Text<'_>, position: Position) -> Option<Location> {
+    let (module, cursor) = (&text.module, text.cursor(position));
+    let is_named_here = |&file: &FileId| module.language.included_at(file).is_some_and(|at| spillscope_queries::contains(at, cursor));
+    let included = (0..module.files.len() as u32).map(FileId).find(is_named_here).map(|file| Span { file, start: 0, end: 0 });
+    text.location(&module.locate(included.or_else(|| symbol_at(text, position)?.1.definition)?))
+}
+
+pub fn references(text: &Text<'_>, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
+    let (navigation, symbol) = symbol_at(text, position)?;
+    let spans = navigation.references(&symbol).into_iter().filter(|&span| with_declaration || Some(span) != symbol.definition);
+    let mut locations: Vec<_> = spans.filter_map(|span| text.location(&text.module.locate(span))).collect();
+    locations.sort_by(|a, b| (&a.uri, a.range.start).cmp(&(&b.uri, b.range.start)));
+    locations.dedup();
+    Some(locations)
+}
+
+/// A symbol's uses, and for a variable the stretch of text over which it holds a register on the first target.
+pub fn highlights(view: &View<'_>, position: Position) -> Option<Vec<DocumentHighlight>> {
+    let text = &view.text;
+    let (navigation, symbol) = symbol_at(text, position)?;
+    let uses = navigation.references(&symbol).into_iter().filter(|&span| text.is_here(span)).map(|span| {
+        let kind = if Some(span) == symbol.definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ };
+        DocumentHighlight { range: text.range(span), kind: Some(kind) }
+    });
+    let live_range = || match view.programs_at(symbol.at).first()?.fate_of(symbol.definition?)? {
+        Fate::InRegisters { made: Some(made), last_used: Some(last), .. } if text.is_here(made) && text.is_here(last) => {
+            let range = text.range(Span { file: made.file, start: made.start.min(last.start), end: made.end.max(last.end) });
+            Some(DocumentHighlight { range, kind: Some(DocumentHighlightKind::TEXT) })
+        }
+        _ => None,
+    };
+    let live_range = (symbol.kind == source::SymbolKind::Variable).then(live_range).flatten();
+    Some(uses.chain(live_range).collect())
+}
+
+/// The symbol at the cursor with every place to change, or why it cannot be renamed.
+fn renamed(text: &Text<'_>, position: Position) -> Result<(Symbol, Vec<Location>), String> {
+    let (navigation, symbol) = symbol_at(text, position).ok_or("there is no name here")?;
+    let spans = navigation.references(&symbol);
+    let name = &symbol.name;
+    if symbol.definition.is_none() || spans.is_empty() {
+        return Err(format!("`{name}` cannot be renamed"));
+    }
+    let editable = |span: Span| {
+        let at = text.module.locate(span);
+        let location = text.location(&at).ok_or_else(|| format!("`{name}` is part of {}", at.source.path))?;
+        if at.text() == name { Ok(location) } else { Err(format!("a macro writes `{name}` at {at}")) }
+    };
+    let mut locations = spans.into_iter().map(editable).collect::<Result<Vec<_>, _>>()?;
+    locations.sort_by(|a, b| (&a.uri, a.range.start).cmp(&(&b.uri, b.range.start)));
+    locations.dedup();
+    Ok((symbol, locations))
+}
+
+pub fn prepare_rename(text: &Text<'_>, position: Position) -> Result<PrepareRenameResponse, String> {
+    renamed(text, position).map(|(symbol, _)| PrepareRenameResponse::Range(text.range(symbol.at)))
+}
+
+pub fn rename(text: &Text<'_>, position: Position, new_name: &str) -> Result<WorkspaceEdit, String> {
+    let is_word = new_name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if !is_word || !new_name.starts_with(|letter: char| !letter.is_ascii_digit()) || new_name.starts_with("gl_") {
+        return Err(format!("`{new_name}` cannot be a name"));
+    }
+    let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
+    for location in renamed(text, position)?.1 {
+        changes.entry(location.uri).or_default().push(TextEdit::new(location.range, new_name.to_owned()));
+    }
+    Ok(WorkspaceEdit::new(changes))
+}
+
+pub fn symbols(text: &Text<'_>) -> Option<Vec<DocumentSymbol>> {
+    Some(outline(text, &text.module.language.navigation()?.outline()))
+}
+
+fn outline(text: &Text<'_>, entries: &[Outline]) -> Vec<DocumentSymbol> {
+    let symbol = |entry: &Outline| {
+        let (whole, name) = (text.range(entry.span), text.range(entry.name_span));
+        #[allow(deprecated, reason = "the protocol's struct has no default")]
+        DocumentSymbol {
+            name: entry.name.clone(),
+            detail: Some(entry.detail.clone()),
+            kind: kinds(entry.kind).0,
+            range: Range::new(whole.start.min(name.start), whole.end.max(name.end)),
+            selection_range: name,
+            children: Some(outline(text, &entry.children)).filter(|children| !children.is_empty()),
+            tags: None,
+            deprecated: None,
+        }
+    };
+    entries.iter().filter(|entry| entry.name_span.file == text.file && !entry.name.is_empty()).map(symbol).collect()
+}
+
+fn kinds(kind: source::SymbolKind) -> (SymbolKind, CompletionItemKind) {
+    match kind {
+        source::SymbolKind::Variable => (SymbolKind::VARIABLE, CompletionItemKind::VARIABLE),
+        source::SymbolKind::Constant | source::SymbolKind::Macro => (SymbolKind::CONSTANT, CompletionItemKind::CONSTANT),
+        source::SymbolKind::Function => (SymbolKind::FUNCTION, CompletionItemKind::FUNCTION),
+        source::SymbolKind::Type => (SymbolKind::STRUCT, CompletionItemKind::STRUCT),
+        source::SymbolKind::Field => (SymbolKind::FIELD, CompletionItemKind::FIELD),
+        source::SymbolKind::Keyword => (SymbolKind::KEY, CompletionItemKind::KEYWORD),
+    }
+}
+
+pub fn completions(text: &Text<'_>, position: Position) -> Option<Vec<CompletionItem>> {
+    let found = text.module.language.navigation()?.completions(text.file, text.cursor(position).start);
+    let item = |(rank, completion): (usize, source::Completion)| CompletionItem {
+        label: completion.label,
+        kind: Some(kinds(completion.kind).1),
+        detail: Some(completion.detail).filter(|detail| !detail.is_empty()),
+        sort_text: Some(format!("{rank:05}")),
+        ..Default::default()
+    };
+    Some(found.into_iter().enumerate().map(item).collect())
+}
+
+pub fn signatures(text: &Text<'_>, position: Position) -> Option<SignatureHelp> {
+    let found = text.module.language.navigation()?.signatures(text.file, text.cursor(position).start)?;
+    let signature = |source::Signature { label, parameters }| {
+        // By offset, as two parameters may read the same.
+        let mut from = label.find('(').unwrap_or(0);
+        let parameter = |parameter: &String| {
+            let start = from + label[from..].find(parameter.as_str())?;
+            from = start + parameter.len();
+            let offsets = [start, from].map(|at| label[..at].encode_utf16().count() as u32);
+            Some(ParameterInformation { label: ParameterLabel::LabelOffsets(offsets), documentation: None })
+        };
+        let parameters = parameters.iter().map(parameter).collect();
+        SignatureInformation { label, parameters, documentation: None, active_parameter: None }
+    };
+    Some(SignatureHelp {
+        signatures: found.overloads.into_iter().map(signature).collect(),
+        active_signature: Some(found.active_overload as u32),
+        active_parameter: Some(found.active_parameter as u32),
+    })
+}
+
+/// The lines that conditionals leave out, each as a comment, which every theme dims.
+pub fn inactive_lines(text: &Text<'_>) -> SemanticTokens {
+    let source = text.source();
+    let spans = text.module.language.inactive().iter().filter(|span| span.file == text.file && span.start < span.end);
+    let lines = spans.flat_map(|span| source.line_of(span.start as usize)..=source.line_of(span.end as usize - 1));
+    let mut above = 0;
+    let token = |line: usize| {
+        let length = convert::line_end(source, line).character;
+        let delta_line = (length > 0).then(|| (line - std::mem::replace(&mut above, line)) as u32)?;
+        Some(SemanticToken { delta_line, length, ..Default::default() })
+    };
+    let data = lines.collect::<std::collections::BTreeSet<_>>().into_iter().filter_map(token).collect();
+    SemanticTokens { result_id: None, data }
+}

@@ -1,0 +1,258 @@
+//! The protocol's methods. Each change is applied before the first `await`, so that it keeps its place in the order.
+
+use std::sync::Arc;
+
+use lsp_types::*;
+use serde::Deserialize;
+use serde_json::Value;
+use spillscope_queries::answers::Record;
+use spillscope_queries::{Execution, Variants};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::{Client, LanguageServer};
+
+use crate::capabilities::{self, Editor};
+use crate::document::{Document, path_of};
+use crate::listing::{ListingParams, Subject};
+use crate::session::{Session, State, Workers};
+use crate::view::{Text, View};
+use crate::{actions, hints, hover, lenses, navigation};
+
+pub struct Server {
+    pub session: Arc<Session>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DocumentParams {
+    text_document: TextDocumentIdentifier,
+}
+
+impl Server {
+    pub fn new(client: Client, workers: Workers) -> Self {
+        Self { session: Arc::new(Session::new(client, workers)) }
+    }
+
+    async fn with_view<T: Send + 'static>(&self, uri: Url, answer: impl Fn(&View<'_>) -> Option<T> + Send + 'static) -> Result<Option<T>> {
+        self.session.ask(move |world| answer(&View::of(world, &uri)?)).await
+    }
+
+    /// For answers that need no back end.
+    async fn with_text<T: Send + 'static>(&self, uri: Url, answer: impl Fn(&Text<'_>) -> Option<T> + Send + 'static) -> Result<Option<T>> {
+        self.session.ask(move |world| answer(&Text::of(world, &uri)?)).await
+    }
+
+    pub async fn stats(&self, params: DocumentParams) -> Result<Vec<Record>> {
+        let uri = params.text_document.uri;
+        let unknown = Error::invalid_params(format!("{uri} is neither open nor a file"));
+        let records = self.session.ask(move |world| {
+            // A broken text's stale figures are those of the last that was asked about.
+            View::of(world, &uri);
+            let path = world.open.documents.get(&uri).map(|document| document.path.clone()).or_else(|| path_of(&uri))?;
+            Some(world.snapshot.analyse(&path, Variants::All).records(&path.to_string_lossy(), true))
+        });
+        records.await?.ok_or(unknown)
+    }
+
+    pub async fn executed(&self, _: Value) -> Result<Vec<Execution>> {
+        Ok(self.session.state().workspace.take_executed())
+    }
+
+    pub async fn listing(&self, params: ListingParams) -> Result<Option<Value>> {
+        let subject = Subject::from(params);
+        self.with_view(subject.uri.clone(), move |view| subject.as_json(view)).await
+    }
+
+    /// For a change that reaches more than the document being edited.
+    fn change_all<T>(&self, apply: impl FnOnce(&mut State) -> T) -> T {
+        self.session.change(|state| {
+            state.needs_refresh = true;
+            apply(state)
+        })
+    }
+
+    async fn configure(&self, settings: &Value) {
+        let problems = self.change_all(|state| state.configure(settings));
+        for problem in problems {
+            self.session.client.show_message(MessageType::WARNING, format!("spillscope: {problem}")).await;
+        }
+    }
+
+    fn write_listing(&self, name: &str, text: &str) -> std::io::Result<Url> {
+        let mut state = self.session.state();
+        let folder = state.listings.take().map_or_else(|| tempfile::tempdir(), Ok)?;
+        let path = state.listings.insert(folder).path().join(name);
+        std::fs::write(&path, text)?;
+        Url::from_file_path(path).map_err(|()| std::io::Error::other("the temporary folder is not absolute"))
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let folder = params.workspace_folders.into_iter().flatten().next().map(|folder| folder.uri);
+        self.session.change(|state| {
+            state.editor = Editor::of(params.capabilities);
+            state.open_mut().root = folder.or(params.root_uri).as_ref().and_then(path_of);
+        });
+        self.configure(&params.initialization_options.unwrap_or_default()).await;
+        let server_info = ServerInfo { name: "spillscope".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
+        Ok(InitializeResult { capabilities: capabilities::offered(), server_info: Some(server_info) })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let (watches_files, client) = (self.session.state().editor.watches_files, self.session.client.clone());
+        if watches_files {
+            tokio::spawn(async move { client.register_capability(vec![capabilities::file_watching()]).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.session.state().is_shut_down = true;
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        let is_pulled = params.settings.is_null() && self.session.state().editor.answers_configuration;
+        if !is_pulled {
+            return self.configure(&params.settings).await;
+        }
+        let section = ConfigurationItem { scope_uri: None, section: Some("spillscope".into()) };
+        for settings in self.session.client.configuration(vec![section]).await.unwrap_or_default() {
+            self.configure(&settings).await;
+        }
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        self.change_all(State::reload);
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let document = Document::new(params.text_document);
+        self.session.change(|state| {
+            let uri = document.uri.clone();
+            state.open_mut().documents.insert(uri.clone(), document);
+            state.sync(&uri);
+            state.reload();
+        });
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        self.session.change(|state| {
+            let Some(document) = state.open_mut().documents.get_mut(&uri) else { return };
+            params.content_changes.iter().for_each(|change| document.apply(change));
+            document.version = version;
+            state.sync(&uri);
+        });
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.change_all(|state| {
+            state.open_mut().documents.entry(params.text_document.uri).and_modify(|document| document.is_dirty = false);
+            state.reload();
+        });
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.change_all(|state| {
+            if let Some(document) = state.open_mut().documents.remove(&params.text_document.uri) {
+                state.workspace.revert(&document.path);
+            }
+        });
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.with_view(params.text_document.uri, move |view| Some(hints::hints(view, params.range))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.with_view(params.text_document.uri, |view| Some(lenses::lenses(view))).await
+    }
+
+    async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        let Some(subject) = lens.data.as_ref().and_then(|data| Subject::deserialize(data).ok()) else { return Ok(lens) };
+        let command = self.with_view(subject.uri.clone(), move |view| lenses::resolve(view, &subject)).await?;
+        Ok(CodeLens { command: command.or_else(|| Some(Command::new("no figures".into(), String::new(), None))), ..lens })
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.with_view(text_document.uri, move |view| hover::hover(view, position)).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.with_view(text_document.uri, move |view| navigation::highlights(view, position)).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let CodeActionParams { text_document, range, context, .. } = params;
+        let is_wanted = |kind: &CodeActionKind| CodeActionKind::QUICKFIX.as_str().starts_with(kind.as_str());
+        if context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
+            return Ok(None);
+        }
+        let actions = self.session.search(move |world| {
+            let view = View::of(world, &text_document.uri)?;
+            let mut all = actions::fixes(&view, range, &context);
+            all.extend(actions::show_listings(&view, range).filter(|_| world.editor.shows_documents && context.only.is_none()));
+            Some(all)
+        });
+        actions.await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let subject = params.arguments.first().and_then(|argument| Subject::deserialize(argument).ok());
+        let subject = subject.ok_or_else(|| Error::invalid_params("expected {uri, function, target}"))?;
+        let Some((name, text)) = self.with_view(subject.uri.clone(), move |view| subject.as_file(view)).await? else {
+            self.session.client.show_message(MessageType::INFO, "There is no machine code to show.").await;
+            return Ok(None);
+        };
+        let unwritable = |error| Error { message: format!("cannot write the listing: {error}").into(), ..Error::internal_error() };
+        let uri = self.write_listing(&name, &text).map_err(unwritable)?;
+        let (client, shows_documents) = (self.session.client.clone(), self.session.state().editor.shows_documents);
+        let shown = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(true), selection: None };
+        if shows_documents {
+            tokio::spawn(async move { client.show_document(shown).await });
+        }
+        Ok(Some(uri.as_str().into()))
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.with_text(text_document.uri, move |text| navigation::definition(text, position).map(Into::into)).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.with_text(text_document.uri, move |text| navigation::references(text, position, params.context.include_declaration)).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        let prepared = self.with_text(params.text_document.uri, move |text| Some(navigation::prepare_rename(text, params.position)));
+        prepared.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        let renamed = self.with_text(text_document.uri, move |text| Some(navigation::rename(text, position, &params.new_name)));
+        renamed.await?.transpose().map_err(Error::invalid_params)
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.with_text(params.text_document.uri, |text| navigation::symbols(text).map(Into::into)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+        self.with_text(text_document.uri, move |text| navigation::completions(text, position).map(Into::into)).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.with_text(text_document.uri, move |text| navigation::signatures(text, position)).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.with_text(params.text_document.uri, |text| Some(navigation::inactive_lines(text).into())).await
+    }
+}

@@ -1,0 +1,184 @@
+//! The server's state, and the threads that answer from snapshots of it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use lsp_types::Url;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use spillscope_queries::{STACK_BYTES, Snapshot, Workspace, guarded};
+use tokio::sync::{Notify, oneshot};
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+
+use crate::capabilities::Editor;
+use crate::config::Config;
+use crate::document::Document;
+
+pub struct Workers {
+    answers: ThreadPool,
+    /// Trying fixes takes many compilations, which must not hold up anything else.
+    searches: ThreadPool,
+}
+
+impl Workers {
+    const ANSWERING: usize = 3;
+
+    pub fn new() -> io::Result<Self> {
+        let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+        Ok(Self { answers: pool(Self::ANSWERING).map_err(io::Error::other)?, searches: pool(1).map_err(io::Error::other)? })
+    }
+}
+
+pub struct Session {
+    pub client: Client,
+    /// A change holds this lock while it waits for snapshots to be dropped, so no holder of one may take it.
+    state: Mutex<State>,
+    workers: Workers,
+    /// Wakes the task that publishes diagnostics.
+    pub changed: Notify,
+}
+
+pub struct State {
+    pub workspace: Workspace,
+    /// The files as they are on disk, for the change since they were saved.
+    pub saved: Workspace,
+    pub open: Arc<Open>,
+    pub editor: Editor,
+    /// Holds the listings that were written for the editor to show.
+    pub listings: Option<tempfile::TempDir>,
+    /// Whether the editor must be told to ask again for hints and lenses.
+    pub needs_refresh: bool,
+    pub is_shut_down: bool,
+}
+
+/// What a question needs besides the database.
+#[derive(Clone, Default)]
+pub struct Open {
+    pub documents: BTreeMap<Url, Document>,
+    pub config: Config,
+    pub root: Option<PathBuf>,
+}
+
+impl Open {
+    /// The URI that the editor knows a file by.
+    pub fn uri_of(&self, path: &str) -> Option<Url> {
+        let open = self.documents.values().find(|document| document.path == Path::new(path));
+        open.map(|document| document.uri.clone()).or_else(|| Url::from_file_path(path).ok())
+    }
+}
+
+/// Everything as it stood at one moment.
+pub struct World<'a> {
+    pub snapshot: &'a Snapshot,
+    pub saved: &'a Snapshot,
+    pub open: &'a Open,
+    pub editor: Editor,
+}
+
+impl Session {
+    pub fn new(client: Client, workers: Workers) -> Self {
+        let state = State {
+            workspace: Workspace::logging(Default::default()),
+            saved: Workspace::new(Default::default()),
+            open: Arc::default(),
+            editor: Editor::default(),
+            listings: None,
+            needs_refresh: false,
+            is_shut_down: false,
+        };
+        Self { client, state: Mutex::new(state), workers, changed: Notify::new() }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Applies a change at once, and has diagnostics published soon.
+    pub fn change<T>(&self, apply: impl FnOnce(&mut State) -> T) -> T {
+        let result = apply(&mut self.state());
+        self.changed.notify_one();
+        result
+    }
+
+    /// Answers from the newest text, starting again whenever an edit cancels the work.
+    pub async fn ask<T: Send + 'static>(self: &Arc<Self>, question: impl Fn(&World<'_>) -> T + Send + 'static) -> Result<T> {
+        self.on(&self.workers.answers, true, question).await
+    }
+
+    /// The same for long work, which an edit ends for good.
+    pub async fn search<T: Send + 'static>(self: &Arc<Self>, question: impl Fn(&World<'_>) -> T + Send + 'static) -> Result<T> {
+        self.on(&self.workers.searches, false, question).await
+    }
+
+    async fn on<T: Send + 'static>(
+        self: &Arc<Self>,
+        pool: &ThreadPool,
+        retries: bool,
+        question: impl Fn(&World<'_>) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (sender, answer) = oneshot::channel();
+        let session = self.clone();
+        pool.spawn(move || {
+            // The request may have been cancelled while it waited.
+            while !sender.is_closed() {
+                match session.attempt(&question) {
+                    None if retries => {}
+                    outcome => return drop(sender.send(outcome)),
+                }
+            }
+        });
+        match answer.await.ok().flatten() {
+            Some(Ok(answer)) => Ok(answer),
+            Some(Err(fault)) => Err(Error { message: fault.into(), ..Error::internal_error() }),
+            None => Err(Error::new(ErrorCode::ContentModified)),
+        }
+    }
+
+    fn attempt<T>(&self, question: &impl Fn(&World<'_>) -> T) -> Option<std::result::Result<T, String>> {
+        let state = self.state();
+        let (snapshot, saved, open) = (state.workspace.snapshot(), state.saved.snapshot(), state.open.clone());
+        let editor = state.editor;
+        drop(state);
+        snapshot.unless_cancelled(|snapshot| guarded(|| question(&World { snapshot, saved: &saved, open: &open, editor })))
+    }
+
+    /// Cleans up, and says whether the editor asked to shut down.
+    pub fn finish(&self) -> bool {
+        let mut state = self.state();
+        state.listings = None;
+        state.is_shut_down
+    }
+}
+
+impl State {
+    pub fn open_mut(&mut self) -> &mut Open {
+        Arc::make_mut(&mut self.open)
+    }
+
+    /// Hands a document's text to the database.
+    pub fn sync(&mut self, uri: &Url) {
+        if let Some(document) = self.open.documents.get(uri) {
+            self.workspace.set_text(&document.path, &String::from(&document.text));
+        }
+    }
+
+    /// Returns what is wrong with the settings.
+    pub fn configure(&mut self, settings: &serde_json::Value) -> Vec<String> {
+        let open = self.open_mut();
+        let problems = open.config.update(settings, open.root.as_deref());
+        self.workspace.set_overrides(self.open.config.overrides.clone());
+        self.saved.set_overrides(self.open.config.overrides.clone());
+        problems
+    }
+
+    /// Catches up with the disk. Not every editor says when files change, so this is also done on opening and saving.
+    pub fn reload(&mut self) {
+        self.workspace.reload_all();
+        self.saved.reload_all();
+        for document in self.open.documents.values() {
+            document.memory().includer_on_disk = None;
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! One document as the editor is to see it: within the shader that includes it, and with stale figures while it is
+//! broken.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use lsp_types::{Position, Range, Url};
+use spillscope_queries::answers::{Compiled, Shader};
+use spillscope_queries::{FileId, Module, Source, Span, Variants};
+
+use crate::convert;
+use crate::document::Document;
+use crate::session::World;
+
+/// A document with its front end's results, which is all that navigation needs.
+pub struct Text<'a> {
+    pub world: &'a World<'a>,
+    pub document: &'a Document,
+    /// The file that is compiled: the document itself, or a shader that includes it.
+    pub root: PathBuf,
+    pub module: Arc<Module>,
+    /// The document's place in that module.
+    pub file: FileId,
+}
+
+impl<'a> Text<'a> {
+    pub fn of(world: &'a World<'a>, uri: &Url) -> Option<Self> {
+        let document = world.open.documents.get(uri).filter(|document| !document.is_project_file())?;
+        let variant = world.open.config.variant.as_deref();
+        let own = world.snapshot.module(&document.path, variant)?;
+        let (root, module) = match Shader::is_include_module(&own).then(|| includer(world, document)).flatten() {
+            Some(includer) => (includer.clone(), world.snapshot.module(&includer, variant)?),
+            None => (document.path.clone(), own),
+        };
+        let file = module.ids_of(&document.path).next()?;
+        Some(Self { world, document, root, module, file })
+    }
+
+    pub fn variant(&self) -> Option<&'a str> {
+        self.world.open.config.variant.as_deref()
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        self.module.source(self.file)
+    }
+
+    pub fn cursor(&self, position: Position) -> Span {
+        let offset = convert::offset(self.source(), position) as u32;
+        Span { file: self.file, start: offset, end: offset }
+    }
+
+    pub fn is_here(&self, span: Span) -> bool {
+        self.module.source(span.file).path == self.source().path
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        convert::range(&self.module.locate(span))
+    }
+
+    /// Nothing for a place in a preset or in the defines.
+    pub fn location(&self, at: &spillscope_queries::Location) -> Option<lsp_types::Location> {
+        Some(lsp_types::Location::new(self.world.open.uri_of(&at.source.path)?, convert::range(at)))
+    }
+}
+
+/// An open shader that includes the document, or else one on disk.
+fn includer(world: &World<'_>, document: &Document) -> Option<PathBuf> {
+    let includes = |host: &Path| world.snapshot.is_included_by(&document.path, host, world.open.config.variant.as_deref());
+    let mut others = world.open.documents.values().filter(|other| other.path != document.path && !other.is_project_file());
+    if let Some(open) = others.find(|other| includes(&other.path)) {
+        return Some(open.path.clone());
+    }
+    let known = document.memory().includer_on_disk.clone();
+    let found = known.unwrap_or_else(|| {
+        let is_on_disk = document.path.is_file();
+        is_on_disk.then(|| world.snapshot.find_includer(&document.path, world.open.root.as_deref())).flatten()
+    });
+    document.memory().includer_on_disk = Some(found.clone());
+    found.filter(|host| includes(host))
+}
+
+/// A document with its machine code.
+pub struct View<'a> {
+    pub text: Text<'a>,
+    /// Of the text as it stands.
+    pub current: Shader,
+    /// The last good result, while a mistake leaves the current one with no figures.
+    pub stale: Option<Shader>,
+}
+
+impl<'a> View<'a> {
+    pub fn of(world: &'a World<'a>, uri: &Url) -> Option<Self> {
+        let text = Text::of(world, uri)?;
+        let current = world.snapshot.analyse(&text.root, Variants::One(text.variant())).shaders.pop()?;
+        let has_figures = current.entries.iter().any(|compiled| compiled.result.is_ok());
+        let mut memory = text.document.memory();
+        if has_figures {
+            memory.last_good = Some(current.clone());
+        }
+        let stale = memory.last_good.clone().filter(|_| !has_figures && current.module.first_error().is_some());
+        Some(Self { text, current, stale })
+    }
+
+    /// The result whose figures are shown.
+    pub fn shown(&self) -> &Shader {
+        self.stale.as_ref().unwrap_or(&self.current)
+    }
+
+    /// Compiles one of the current module's functions alone, for each target.
+    pub fn alone(&self, function: usize) -> Vec<Arc<Compiled>> {
+        self.text.world.snapshot.alone(&self.text.root, self.text.variant(), function)
+    }
+
+    /// The programs that hold the code at `span`, one for each target: an entry point's, or else the function's own.
+    pub fn programs_at(&self, span: Span) -> Vec<Arc<Compiled>> {
+        let entries = self.current.entries.iter().filter(|compiled| compiled.result.is_ok());
+        let around = self.text.module.function_at(span);
+        let own = entries.clone().find(|compiled| Some(compiled.function) == around);
+        match own.or_else(|| entries.clone().find(|compiled| compiled.reaches(span))) {
+            Some(first) => entries.filter(|compiled| compiled.name == first.name).cloned().collect(),
+            None => around.into_iter().flat_map(|function| self.alone(function)).filter(|it| it.result.is_ok()).collect(),
+        }
+    }
+
+    /// Maps the lines of the shown result's text of this document to today's, dropping those that were edited since.
+    pub fn line_map(&self) -> impl Fn(usize) -> Option<usize> + use<> {
+        let (now, module) = (self.text.source(), &self.shown().module);
+        let then = module.ids_of(&self.text.document.path).next().map_or(now, |file| module.source(file));
+        let (old, new) = (then.line_count(), now.line_count());
+        let same_start = (0..old.min(new)).take_while(|&line| then.line(line) == now.line(line)).count();
+        let same_end = (1..=old.min(new) - same_start).take_while(|&back| then.line(old - back) == now.line(new - back)).count();
+        move |line| (line < same_start).then_some(line).or_else(|| (line + same_end >= old).then(|| line + new - old))
+    }
+}
