@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use lsp_types::*;
-use spillscope_queries::Suggestion;
+use spillscope_queries::answers::Suggestion;
 
 use crate::listing::{SHOW_LISTING, Subject};
 use crate::view::View;
@@ -15,9 +15,7 @@ pub fn fixes(view: &View<'_>, range: Range, context: &CodeActionContext) -> Vec<
         let lines = crate::convert::range(at);
         at.source.path == text.source().path && lines.start.line <= range.end.line && range.start.line <= lines.end.line
     };
-    let is_about_cost = |diagnostic: &&Diagnostic| {
-        matches!(&diagnostic.code, Some(NumberOrString::String(code)) if ["spill", "occupancy", "budget"].contains(&code.as_str()))
-    };
+    let is_about_cost = |diagnostic: &&Diagnostic| matches!(&diagnostic.code, Some(NumberOrString::String(code)) if ["spill", "occupancy", "budget"].contains(&code.as_str()));
     let diagnostics: Vec<_> = context.diagnostics.iter().filter(is_about_cost).cloned().collect();
     let action = |suggestion: &Suggestion| {
         let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
@@ -43,6 +41,10 @@ pub fn show_listings(view: &View<'_>, range: Range) -> impl Iterator<Item = Code
     view.current.entries.iter().filter(move |it| it.result.is_ok() && is_here(it.name_span())).map(|compiled| {
         let subject = serde_json::to_value(Subject::new(&view.text.document.uri, &compiled.name, compiled.target));
         let title = format!("Show the machine code for {}", compiled.target);
-        CodeActionOrCommand::Command(Command::new(title, SHOW_LISTING.into(), subject.ok().map(|argument| vec![argument])))
+        CodeActionOrCommand::Command(Command::new(
+            title,
+            SHOW_LISTING.into(),
+            subject.ok().map(|argument| vec![argument]),
+        ))
     })
 }

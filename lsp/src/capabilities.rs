@@ -30,9 +30,15 @@ pub fn offered() -> ServerCapabilities {
         rename_provider: Some(OneOf::Right(rename)),
         document_symbol_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions { trigger_characters: strings(&["."]), ..Default::default() }),
-        signature_help_provider: Some(SignatureHelpOptions { trigger_characters: strings(&["(", ","]), ..Default::default() }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: strings(&["(", ","]),
+            ..Default::default()
+        }),
         semantic_tokens_provider: Some(tokens.into()),
-        execute_command_provider: Some(ExecuteCommandOptions { commands: vec![SHOW_LISTING.into()], ..Default::default() }),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![SHOW_LISTING.into()],
+            ..Default::default()
+        }),
         ..Default::default()
     }
 }

@@ -43,11 +43,14 @@ impl Config {
         let written: Written = serde_json::from_value(self.raw.clone().into()).unwrap_or_default();
         let mut overrides = Settings { low_occupancy: written.low_occupancy, ..Settings::default() };
         for name in &written.targets {
-            let gpu = name.parse::<Gpu>().map_err(|problem| problems.push(problem)).ok().or_else(|| Gpu::for_chip(name));
+            let gpu =
+                name.parse::<Gpu>().map_err(|problem| problems.push(problem)).ok().or_else(|| Gpu::for_chip(name));
             overrides.targets.extend(gpu.filter(|gpu| !overrides.targets.contains(gpu)));
         }
         let recipe = &mut overrides.recipe;
-        recipe.include_dirs.extend(written.include_dirs.iter().map(|it| normalise(&root.unwrap_or(Path::new("")).join(it))));
+        recipe
+            .include_dirs
+            .extend(written.include_dirs.iter().map(|it| normalise(&root.unwrap_or(Path::new("")).join(it))));
         for (name, value) in &written.defines {
             let value = match value {
                 Value::String(text) => text.clone(),

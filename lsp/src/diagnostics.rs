@@ -86,8 +86,10 @@ fn of_document(world: &World<'_>, uri: &Url) -> Option<(i32, Vec<Diagnostic>)> {
         }
         (Some(problem), _) => {
             let text = format!("this file is not compiled, because of {}: {}", problem.at, problem.text);
-            let location = world.open.uri_of(&problem.at.source.path).map(|uri| Location::new(uri, convert::range(&problem.at)));
-            let related = location.map(|location| vec![DiagnosticRelatedInformation { location, message: problem.text }]);
+            let location =
+                world.open.uri_of(&problem.at.source.path).map(|uri| Location::new(uri, convert::range(&problem.at)));
+            let related =
+                location.map(|location| vec![DiagnosticRelatedInformation { location, message: problem.text }]);
             vec![Diagnostic { related_information: related, ..plain(problem.code, Range::default(), text) }]
         }
         (None, Some(view)) => view.current.messages().iter().filter_map(|message| located(&view, message)).collect(),

@@ -47,7 +47,8 @@ impl Document {
     }
 
     pub fn apply(&mut self, change: &TextDocumentContentChangeEvent) {
-        let (start, end) = change.range.map_or((0, self.text.len_chars()), |it| (self.index(it.start), self.index(it.end)));
+        let (start, end) =
+            change.range.map_or((0, self.text.len_chars()), |it| (self.index(it.start), self.index(it.end)));
         self.text.remove(start.min(end)..start.max(end));
         self.text.insert(start.min(end), &change.text);
         self.is_dirty = true;
@@ -56,7 +57,8 @@ impl Document {
     /// The character at a position, which may lie past the end of its line or of the text.
     fn index(&self, position: Position) -> usize {
         let Some(line) = self.text.get_line(position.line as usize) else { return self.text.len_chars() };
-        let ending = line.chars_at(line.len_chars()).reversed().take_while(|letter| matches!(letter, '\n' | '\r')).count();
+        let ending =
+            line.chars_at(line.len_chars()).reversed().take_while(|letter| matches!(letter, '\n' | '\r')).count();
         let units = (position.character as usize).min(line.len_utf16_cu() - ending);
         self.text.line_to_char(position.line as usize) + line.utf16_cu_to_char(units)
     }

@@ -55,7 +55,9 @@ pub fn hints(view: &View<'_>, range: Range) -> Vec<InlayHint> {
         for function in (0..module.functions.len()).filter(is_wanted) {
             let own = view.text.range(module.functions[function].span);
             let alone = self::lines(view, view.alone(function).iter().take(1));
-            lines.extend(alone.into_iter().filter(|(line, _)| (own.start.line..=own.end.line).contains(&(*line as u32))));
+            lines.extend(
+                alone.into_iter().filter(|(line, _)| (own.start.line..=own.end.line).contains(&(*line as u32))),
+            );
         }
     }
     lines.retain(|line, _| wanted.contains(line));
@@ -66,11 +68,13 @@ fn hint(view: &View<'_>, gpu: Gpu, number: usize, line: &Line) -> Option<InlayHi
     let cost = &line.cost;
     let pressure = cost.pressure.map(|registers| count(registers, "reg"));
     let in_preamble = (pressure.is_none() && cost.preamble_instructions > 0).then(|| "preamble".to_owned());
-    let remarks = [(cost.over_limit, "spills"), (line.late_depth.is_some(), "late depth test"), (view.stale.is_some(), "stale")];
+    let remarks =
+        [(cost.over_limit, "spills"), (line.late_depth.is_some(), "late depth test"), (view.stale.is_some(), "stale")];
     let remarks = remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.to_owned());
     let label: Vec<_> = pressure.into_iter().chain(in_preamble).chain(remarks).collect();
 
-    let mut tooltip = format!("On {gpu}{}: {}.", if line.is_alone { ", compiled alone" } else { "" }, line_summary(gpu, cost));
+    let mut tooltip =
+        format!("On {gpu}{}: {}.", if line.is_alone { ", compiled alone" } else { "" }, line_summary(gpu, cost));
     tooltip.extend(line.late_depth.map(|cause| format!(" Early depth testing is lost to {}.", cause.phrase())));
     (label.len() > usize::from(view.stale.is_some())).then(|| InlayHint {
         position: convert::line_end(view.text.source(), number),

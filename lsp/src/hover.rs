@@ -27,7 +27,9 @@ pub fn hover(view: &View<'_>, position: Position) -> Option<Hover> {
 
     let mut span = described.as_ref().map(|(span, _)| *span);
     let mut sections: Vec<_> = described.iter().map(|(_, detail)| block(language, detail)).collect();
-    if let Some(function) = module.function_at(cursor).filter(|&it| spillscope_queries::contains(module.functions[it].name_span, cursor)) {
+    if let Some(function) =
+        module.function_at(cursor).filter(|&it| spillscope_queries::contains(module.functions[it].name_span, cursor))
+    {
         let entries: Vec<_> = view.current.entries.iter().filter(|it| it.function == function).cloned().collect();
         sections.extend(figures(&if entries.is_empty() { view.alone(function) } else { entries }));
     } else {
@@ -41,7 +43,8 @@ pub fn hover(view: &View<'_>, position: Position) -> Option<Hover> {
             sections.push(machine_code(compiled, expression, &instructions));
         }
     }
-    let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: sections.join("\n\n---\n\n") });
+    let contents =
+        HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value: sections.join("\n\n---\n\n") });
     (!sections.is_empty()).then(|| Hover { contents, range: span.map(|span| view.text.range(span)) })
 }
 
@@ -50,7 +53,9 @@ fn figures(programs: &[Arc<Compiled>]) -> Option<String> {
     let columns: Vec<_> = programs.iter().filter_map(|compiled| Some((compiled, compiled.figures()?))).collect();
     let (first, _) = columns.first()?;
     let row = |title: &str, cell: &dyn Fn(&Compiled, &RecordFigures) -> String| {
-        std::iter::once(title.to_owned()).chain(columns.iter().map(|(compiled, figures)| cell(compiled, figures))).collect()
+        std::iter::once(title.to_owned())
+            .chain(columns.iter().map(|(compiled, figures)| cell(compiled, figures)))
+            .collect()
     };
     let mut rows: Vec<Vec<String>> = vec![
         row(if first.is_entry_point { "" } else { "compiled alone" }, &|it, _| it.target.to_string()),
@@ -72,17 +77,24 @@ fn figures(programs: &[Arc<Compiled>]) -> Option<String> {
     rows.push(row("samples, dependent", &|_, it| format!("{}, {}", it.samples, it.dependent_reads)));
     rows.push(row("bytes of varyings", &|_, it| it.varying_bytes.to_string()));
 
-    let mut paragraphs = vec![table(&rows), "Cycles span the shortest and the longest path; the likely bottleneck is bold.".into()];
-    let late: Vec<_> = first.late_depth().iter().map(|late| format!("{} at {}", late.cause.phrase(), place(first, late.at))).collect();
+    let mut paragraphs =
+        vec![table(&rows), "Cycles span the shortest and the longest path; the likely bottleneck is bold.".into()];
+    let late: Vec<_> =
+        first.late_depth().iter().map(|late| format!("{} at {}", late.cause.phrase(), place(first, late.at))).collect();
     paragraphs.extend((!late.is_empty()).then(|| format!("Early depth testing is lost to {}.", list(&late))));
-    let models: Vec<_> = columns.iter().map(|(it, _)| format!("{} models {}", it.target, it.target.description().driver)).collect();
+    let models: Vec<_> =
+        columns.iter().map(|(it, _)| format!("{} models {}", it.target, it.target.description().driver)).collect();
     paragraphs.push(format!("{}. The code is spillscope's own, not a vendor driver's.", models.join("; ")));
     Some(paragraphs.join("\n\n"))
 }
 
 fn place(compiled: &Compiled, span: Span) -> String {
     let at = compiled.module.locate(span);
-    if span.file == spillscope_queries::FileId::ROOT { format!("line {}", at.line() + 1) } else { code(&at.to_string()) }
+    if span.file == spillscope_queries::FileId::ROOT {
+        format!("line {}", at.line() + 1)
+    } else {
+        code(&at.to_string())
+    }
 }
 
 /// A line for each target.
@@ -98,10 +110,13 @@ fn fates(programs: &[Arc<Compiled>], variable: Span) -> Option<String> {
                 let widths: Vec<_> = lane_bits.iter().map(|bits| format!("{bits}-bit")).collect();
                 let mut parts = vec![format!("{}, {}", text::registers(compiled.target, bytes), list(&widths))];
                 let mut names: Vec<_> = registers.iter().take(MOST_REGISTERS).map(|name| code(name)).collect();
-                names.extend((registers.len() > names.len()).then(|| format!("{} more", registers.len() - names.len())));
+                names
+                    .extend((registers.len() > names.len()).then(|| format!("{} more", registers.len() - names.len())));
                 parts.extend((!names.is_empty()).then(|| format!("in {}", list(&names))));
                 let live = made.zip(last_used).map(|(from, to)| [from, to].map(|span| place(compiled, span)));
-                parts.extend(live.map(|[from, to]| if from == to { format!("live on {from}") } else { format!("live from {from} to {to}") }));
+                parts.extend(live.map(|[from, to]| {
+                    if from == to { format!("live on {from}") } else { format!("live from {from} to {to}") }
+                }));
                 parts.extend(spilled.then(|| "**spilled**".into()));
                 parts.join(", ")
             }
@@ -115,7 +130,10 @@ fn fates(programs: &[Arc<Compiled>], variable: Span) -> Option<String> {
 fn late_depth(compiled: &Compiled, cursor: Span) -> Option<String> {
     let line = |span: Span| (span.file, compiled.module.line_of(span));
     let late = compiled.late_depth().into_iter().find(|late| line(late.at) == line(cursor))?;
-    Some(format!("Early depth testing is lost to {} on this line, so hidden fragments may be shaded too.", late.cause.phrase()))
+    Some(format!(
+        "Early depth testing is lost to {} on this line, so hidden fragments may be shaded too.",
+        late.cause.phrase()
+    ))
 }
 
 fn machine_code(compiled: &Compiled, expression: Span, instructions: &[Instruction<'_>]) -> String {
@@ -136,7 +154,8 @@ fn machine_code(compiled: &Compiled, expression: Span, instructions: &[Instructi
         lines.extend(word(in_word, with_fields > 0));
         with_fields = with_fields.saturating_sub(in_word.len());
     }
-    lines.extend((instructions.len() > shown.len()).then(|| format!("; and {} more", instructions.len() - shown.len())));
+    lines
+        .extend((instructions.len() > shown.len()).then(|| format!("; and {} more", instructions.len() - shown.len())));
     paragraphs.push(block("asm", &lines.join("\n")));
     let cost = compiled.lines().get(&(expression.file, module.line_of(expression)));
     paragraphs.extend(cost.map(|cost| format!("The line: {}.", line_summary(gpu, cost))));
@@ -156,7 +175,11 @@ fn word(own: &[Instruction<'_>], with_fields: bool) -> Vec<String> {
     lines.extend(fields(&row.word.fields));
     for operation in &row.word.operations {
         if own.iter().any(|it| std::ptr::eq(it.operation, operation)) {
-            lines.push(format!("{}{}", operation.text, operation.unit.map(|unit| format!("    ; unit {unit}")).unwrap_or_default()));
+            lines.push(format!(
+                "{}{}",
+                operation.text,
+                operation.unit.map(|unit| format!("    ; unit {unit}")).unwrap_or_default()
+            ));
             lines.extend(fields(&operation.fields));
         } else {
             lines.push(format!("; beside it: {}", operation.text));

@@ -34,7 +34,11 @@ pub fn lenses(view: &View<'_>) -> Vec<CodeLens> {
         if function.is_written && !is_entry_point && view.text.is_here(function.name_span) {
             lenses.extend(shown.settings.targets().into_iter().map(|gpu| {
                 let subject = Subject::new(&view.text.document.uri, &function.key, gpu);
-                CodeLens { range: view.text.range(function.name_span), command: None, data: serde_json::to_value(subject).ok() }
+                CodeLens {
+                    range: view.text.range(function.name_span),
+                    command: None,
+                    data: serde_json::to_value(subject).ok(),
+                }
             }));
         }
     }
@@ -86,7 +90,9 @@ fn command(view: &View<'_>, compiled: &Compiled, title: String) -> Command {
 fn title(compiled: &Compiled, before: Option<RecordFigures>) -> String {
     let gpu = compiled.target;
     match (&compiled.result, compiled.figures()) {
-        (_, Some(now)) if compiled.is_entry_point => format!("{gpu}: {}", text::change(before.as_ref().unwrap_or(&now), &now)),
+        (_, Some(now)) if compiled.is_entry_point => {
+            format!("{gpu}: {}", text::change(before.as_ref().unwrap_or(&now), &now))
+        }
         (_, Some(now)) => format!("{gpu}: {}", text::change_alone(before.as_ref().unwrap_or(&now), &now)),
         (Err(failure), _) if failure.is_unsupported() => format!("{gpu}: unsupported"),
         (Err(Failure::Internal(_)), _) => format!("{gpu}: internal error"),
@@ -98,7 +104,10 @@ fn title(compiled: &Compiled, before: Option<RecordFigures>) -> String {
 fn detail(compiled: &Compiled, figures: &RecordFigures, names_target: bool, variant: Option<&str>) -> String {
     let (pipe, cycles) = figures.cycles.bottleneck();
     let on = if names_target { format!(" on {}", compiled.target) } else { String::new() };
-    let mut parts = vec![format!("{cycles} cycles of {}{on}", pipe_name(pipe)), format!("{} 16-bit", percent(figures.share_16_bit))];
+    let mut parts = vec![
+        format!("{cycles} cycles of {}{on}", pipe_name(pipe)),
+        format!("{} 16-bit", percent(figures.share_16_bit)),
+    ];
     parts.extend(match (figures.samples, figures.dependent_reads) {
         (0, _) => None,
         (samples, 0) => Some(count(samples, "sample")),

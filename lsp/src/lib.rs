@@ -45,7 +45,8 @@ pub fn serve() -> io::Result<bool> {
         .finish();
     let session = service.inner().session.clone();
     let exited = Arc::new(Notify::new());
-    let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
+    let transport =
+        tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
     runtime.block_on(async {
         tokio::spawn(diagnostics::publish_forever(session.clone()));
         tokio::select! {

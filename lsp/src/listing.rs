@@ -42,7 +42,8 @@ impl Subject {
     }
 
     fn program(&self, view: &View<'_>) -> Option<Arc<Compiled>> {
-        let is_meant = |it: &Arc<Compiled>| it.result.is_ok() && self.target.iter().all(|name| name == it.target.name());
+        let is_meant =
+            |it: &Arc<Compiled>| it.result.is_ok() && self.target.iter().all(|name| name == it.target.name());
         let mut entries = view.shown().entries.iter().filter(|it| self.function.iter().all(|name| *name == it.name));
         let alone = || view.alone(view.text.module.function_named(self.function.as_ref()?)?).into_iter().find(is_meant);
         entries.find(|it| is_meant(it)).cloned().or_else(alone)
@@ -105,7 +106,8 @@ fn line(view: &View<'_>, compiled: &Compiled, line: &SheetLine<'_>) -> Value {
     if let Some(instruction) = line.instruction {
         value["bytes"] = hex::encode(&instruction.row.bytes).into();
         value["unit"] = instruction.operation.unit.into();
-        value["fields"] = json!([field_views(&instruction.operation.fields), field_views(&instruction.row.word.fields)].concat());
+        value["fields"] =
+            json!([field_views(&instruction.operation.fields), field_views(&instruction.row.word.fields)].concat());
     }
     value
 }

@@ -18,10 +18,15 @@ pub fn block(language: &str, text: &str) -> String {
 
 /// The first row is the header. Columns are padded, for editors that show Markdown as it is written.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| cell.replace('|', "\\|")).collect()).collect();
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).fold(3, usize::max);
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| cell.replace('|', "\\|")).collect()).collect();
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).fold(3, usize::max)
+    };
     let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |cells: &[String]| cells.iter().zip(&widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|";
+    let line = |cells: &[String]| {
+        cells.iter().zip(&widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|"
+    };
     let mut lines: Vec<_> = rows.iter().map(|row| line(row)).collect();
     lines.insert(lines.len().min(1), line(&widths.iter().map(|&width| "-".repeat(width)).collect::<Vec<_>>()));
     lines.join("\n")

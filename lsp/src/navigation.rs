@@ -18,14 +18,17 @@ fn symbol_at<'a>(text: &'a Text<'_>, position: Position) -> Option<(&'a dyn Navi
 /// On the name in an `#include`, this is the included file.
 pub fn definition(text: &Text<'_>, position: Position) -> Option<Location> {
     let (module, cursor) = (&text.module, text.cursor(position));
-    let is_named_here = |&file: &FileId| module.language.included_at(file).is_some_and(|at| spillscope_queries::contains(at, cursor));
-    let included = (0..module.files.len() as u32).map(FileId).find(is_named_here).map(|file| Span { file, start: 0, end: 0 });
+    let is_named_here =
+        |&file: &FileId| module.language.included_at(file).is_some_and(|at| spillscope_queries::contains(at, cursor));
+    let included =
+        (0..module.files.len() as u32).map(FileId).find(is_named_here).map(|file| Span { file, start: 0, end: 0 });
     text.location(&module.locate(included.or_else(|| symbol_at(text, position)?.1.definition)?))
 }
 
 pub fn references(text: &Text<'_>, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
     let (navigation, symbol) = symbol_at(text, position)?;
-    let spans = navigation.references(&symbol).into_iter().filter(|&span| with_declaration || Some(span) != symbol.definition);
+    let spans =
+        navigation.references(&symbol).into_iter().filter(|&span| with_declaration || Some(span) != symbol.definition);
     let mut locations: Vec<_> = spans.filter_map(|span| text.location(&text.module.locate(span))).collect();
     locations.sort_by(|a, b| (&a.uri, a.range.start).cmp(&(&b.uri, b.range.start)));
     locations.dedup();
@@ -37,12 +40,16 @@ pub fn highlights(view: &View<'_>, position: Position) -> Option<Vec<DocumentHig
     let text = &view.text;
     let (navigation, symbol) = symbol_at(text, position)?;
     let uses = navigation.references(&symbol).into_iter().filter(|&span| text.is_here(span)).map(|span| {
-        let kind = if Some(span) == symbol.definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ };
+        let kind =
+            if Some(span) == symbol.definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ };
         DocumentHighlight { range: text.range(span), kind: Some(kind) }
     });
     let live_range = || match view.programs_at(symbol.at).first()?.fate_of(symbol.definition?)? {
-        Fate::InRegisters { made: Some(made), last_used: Some(last), .. } if text.is_here(made) && text.is_here(last) => {
-            let range = text.range(Span { file: made.file, start: made.start.min(last.start), end: made.end.max(last.end) });
+        Fate::InRegisters { made: Some(made), last_used: Some(last), .. }
+            if text.is_here(made) && text.is_here(last) =>
+        {
+            let range =
+                text.range(Span { file: made.file, start: made.start.min(last.start), end: made.end.max(last.end) });
             Some(DocumentHighlight { range, kind: Some(DocumentHighlightKind::TEXT) })
         }
         _ => None,
@@ -111,7 +118,9 @@ fn outline(text: &Text<'_>, entries: &[Outline]) -> Vec<DocumentSymbol> {
 fn kinds(kind: source::SymbolKind) -> (SymbolKind, CompletionItemKind) {
     match kind {
         source::SymbolKind::Variable => (SymbolKind::VARIABLE, CompletionItemKind::VARIABLE),
-        source::SymbolKind::Constant | source::SymbolKind::Macro => (SymbolKind::CONSTANT, CompletionItemKind::CONSTANT),
+        source::SymbolKind::Constant | source::SymbolKind::Macro => {
+            (SymbolKind::CONSTANT, CompletionItemKind::CONSTANT)
+        }
         source::SymbolKind::Function => (SymbolKind::FUNCTION, CompletionItemKind::FUNCTION),
         source::SymbolKind::Type => (SymbolKind::STRUCT, CompletionItemKind::STRUCT),
         source::SymbolKind::Field => (SymbolKind::FIELD, CompletionItemKind::FIELD),

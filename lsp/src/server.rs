@@ -32,12 +32,20 @@ impl Server {
         Self { session: Arc::new(Session::new(client, workers)) }
     }
 
-    async fn with_view<T: Send + 'static>(&self, uri: Url, answer: impl Fn(&View<'_>) -> Option<T> + Send + 'static) -> Result<Option<T>> {
+    async fn with_view<T: Send + 'static>(
+        &self,
+        uri: Url,
+        answer: impl Fn(&View<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         self.session.ask(move |world| answer(&View::of(world, &uri)?)).await
     }
 
     /// For answers that need no back end.
-    async fn with_text<T: Send + 'static>(&self, uri: Url, answer: impl Fn(&Text<'_>) -> Option<T> + Send + 'static) -> Result<Option<T>> {
+    async fn with_text<T: Send + 'static>(
+        &self,
+        uri: Url,
+        answer: impl Fn(&Text<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         self.session.ask(move |world| answer(&Text::of(world, &uri)?)).await
     }
 
@@ -47,7 +55,8 @@ impl Server {
         let records = self.session.ask(move |world| {
             // A broken text's stale figures are those of the last that was asked about.
             View::of(world, &uri);
-            let path = world.open.documents.get(&uri).map(|document| document.path.clone()).or_else(|| path_of(&uri))?;
+            let path =
+                world.open.documents.get(&uri).map(|document| document.path.clone()).or_else(|| path_of(&uri))?;
             Some(world.snapshot.analyse(&path, Variants::All).records(&path.to_string_lossy(), true))
         });
         records.await?.ok_or(unknown)
@@ -170,9 +179,14 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
-        let Some(subject) = lens.data.as_ref().and_then(|data| Subject::deserialize(data).ok()) else { return Ok(lens) };
+        let Some(subject) = lens.data.as_ref().and_then(|data| Subject::deserialize(data).ok()) else {
+            return Ok(lens);
+        };
         let command = self.with_view(subject.uri.clone(), move |view| lenses::resolve(view, &subject)).await?;
-        Ok(CodeLens { command: command.or_else(|| Some(Command::new("no figures".into(), String::new(), None))), ..lens })
+        Ok(CodeLens {
+            command: command.or_else(|| Some(Command::new("no figures".into(), String::new(), None))),
+            ..lens
+        })
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
@@ -194,7 +208,9 @@ impl LanguageServer for Server {
         let actions = self.session.search(move |world| {
             let view = View::of(world, &text_document.uri)?;
             let mut all = actions::fixes(&view, range, &context);
-            all.extend(actions::show_listings(&view, range).filter(|_| world.editor.shows_documents && context.only.is_none()));
+            all.extend(
+                actions::show_listings(&view, range).filter(|_| world.editor.shows_documents && context.only.is_none()),
+            );
             Some(all)
         });
         actions.await
@@ -207,7 +223,8 @@ impl LanguageServer for Server {
             self.session.client.show_message(MessageType::INFO, "There is no machine code to show.").await;
             return Ok(None);
         };
-        let unwritable = |error| Error { message: format!("cannot write the listing: {error}").into(), ..Error::internal_error() };
+        let unwritable =
+            |error| Error { message: format!("cannot write the listing: {error}").into(), ..Error::internal_error() };
         let uri = self.write_listing(&name, &text).map_err(unwritable)?;
         let (client, shows_documents) = (self.session.client.clone(), self.session.state().editor.shows_documents);
         let shown = ShowDocumentParams { uri: uri.clone(), external: None, take_focus: Some(true), selection: None };
@@ -224,17 +241,22 @@ impl LanguageServer for Server {
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        self.with_text(text_document.uri, move |text| navigation::references(text, position, params.context.include_declaration)).await
+        self.with_text(text_document.uri, move |text| {
+            navigation::references(text, position, params.context.include_declaration)
+        })
+        .await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        let prepared = self.with_text(params.text_document.uri, move |text| Some(navigation::prepare_rename(text, params.position)));
+        let prepared = self
+            .with_text(params.text_document.uri, move |text| Some(navigation::prepare_rename(text, params.position)));
         prepared.await?.transpose().map_err(Error::invalid_params)
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let renamed = self.with_text(text_document.uri, move |text| Some(navigation::rename(text, position, &params.new_name)));
+        let renamed =
+            self.with_text(text_document.uri, move |text| Some(navigation::rename(text, position, &params.new_name)));
         renamed.await?.transpose().map_err(Error::invalid_params)
     }
 

@@ -27,7 +27,10 @@ impl Workers {
 
     pub fn new() -> io::Result<Self> {
         let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-        Ok(Self { answers: pool(Self::ANSWERING).map_err(io::Error::other)?, searches: pool(1).map_err(io::Error::other)? })
+        Ok(Self {
+            answers: pool(Self::ANSWERING).map_err(io::Error::other)?,
+            searches: pool(1).map_err(io::Error::other)?,
+        })
     }
 }
 
@@ -103,12 +106,18 @@ impl Session {
     }
 
     /// Answers from the newest text, starting again whenever an edit cancels the work.
-    pub async fn ask<T: Send + 'static>(self: &Arc<Self>, question: impl Fn(&World<'_>) -> T + Send + 'static) -> Result<T> {
+    pub async fn ask<T: Send + 'static>(
+        self: &Arc<Self>,
+        question: impl Fn(&World<'_>) -> T + Send + 'static,
+    ) -> Result<T> {
         self.on(&self.workers.answers, true, question).await
     }
 
     /// The same for long work, which an edit ends for good.
-    pub async fn search<T: Send + 'static>(self: &Arc<Self>, question: impl Fn(&World<'_>) -> T + Send + 'static) -> Result<T> {
+    pub async fn search<T: Send + 'static>(
+        self: &Arc<Self>,
+        question: impl Fn(&World<'_>) -> T + Send + 'static,
+    ) -> Result<T> {
         self.on(&self.workers.searches, false, question).await
     }
 
@@ -141,7 +150,8 @@ impl Session {
         let (snapshot, saved, open) = (state.workspace.snapshot(), state.saved.snapshot(), state.open.clone());
         let editor = state.editor;
         drop(state);
-        snapshot.unless_cancelled(|snapshot| guarded(|| question(&World { snapshot, saved: &saved, open: &open, editor })))
+        snapshot
+            .unless_cancelled(|snapshot| guarded(|| question(&World { snapshot, saved: &saved, open: &open, editor })))
     }
 
     /// Cleans up, and says whether the editor asked to shut down.

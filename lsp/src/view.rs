@@ -65,8 +65,10 @@ impl<'a> Text<'a> {
 
 /// An open shader that includes the document, or else one on disk.
 fn includer(world: &World<'_>, document: &Document) -> Option<PathBuf> {
-    let includes = |host: &Path| world.snapshot.is_included_by(&document.path, host, world.open.config.variant.as_deref());
-    let mut others = world.open.documents.values().filter(|other| other.path != document.path && !other.is_project_file());
+    let includes =
+        |host: &Path| world.snapshot.is_included_by(&document.path, host, world.open.config.variant.as_deref());
+    let mut others =
+        world.open.documents.values().filter(|other| other.path != document.path && !other.is_project_file());
     if let Some(open) = others.find(|other| includes(&other.path)) {
         return Some(open.path.clone());
     }
@@ -118,7 +120,9 @@ impl<'a> View<'a> {
         let own = entries.clone().find(|compiled| Some(compiled.function) == around);
         match own.or_else(|| entries.clone().find(|compiled| compiled.reaches(span))) {
             Some(first) => entries.filter(|compiled| compiled.name == first.name).cloned().collect(),
-            None => around.into_iter().flat_map(|function| self.alone(function)).filter(|it| it.result.is_ok()).collect(),
+            None => {
+                around.into_iter().flat_map(|function| self.alone(function)).filter(|it| it.result.is_ok()).collect()
+            }
         }
     }
 
@@ -128,7 +132,8 @@ impl<'a> View<'a> {
         let then = module.ids_of(&self.text.document.path).next().map_or(now, |file| module.source(file));
         let (old, new) = (then.line_count(), now.line_count());
         let same_start = (0..old.min(new)).take_while(|&line| then.line(line) == now.line(line)).count();
-        let same_end = (1..=old.min(new) - same_start).take_while(|&back| then.line(old - back) == now.line(new - back)).count();
+        let same_end =
+            (1..=old.min(new) - same_start).take_while(|&back| then.line(old - back) == now.line(new - back)).count();
         move |line| (line < same_start).then_some(line).or_else(|| (line + same_end >= old).then(|| line + new - old))
     }
 }

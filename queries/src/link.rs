@@ -1,68 +1,61 @@
 //! Links a vertex shader with a fragment shader, as a driver does: outputs that are never read go, and their work too.
 
-use std::borrow::Cow;
-
-use spillscope_ir::{Function, Name, Op, Stage, Storage, Variable};
+use spillscope_ir::{Function, Op, Stage, Storage, Variable};
 
 use crate::database::Db;
 use crate::front::front;
 use crate::module::EntryPoint;
-use crate::pipeline::Closures;
+use crate::pipeline::{Closure, Closures};
 use crate::plan::Unit;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Link {
     Unlinked,
-    /// `unread` names the outputs that were dropped.
     Linked {
         partner: String,
-        unread: Vec<Name>,
     },
     /// Linking was asked for, and this is why the shader was compiled alone all the same.
     Refused(String),
 }
 
-impl Link {
-    pub fn unread(&self) -> &[Name] {
-        match self {
-            Self::Linked { unread, .. } => unread,
-            _ => &[],
-        }
-    }
-}
-
-pub(crate) fn link<'db>(db: &'db dyn Db, own: &mut Closures<'db>, point: &EntryPoint, partner: Unit<'db>) -> Link {
+/// For a vertex shader that is linked, this also gives the fragment shader.
+pub(crate) fn link<'db>(
+    db: &'db dyn Db,
+    own: &mut Closures<'db>,
+    point: &EntryPoint,
+    partner: Unit<'db>,
+) -> (Link, Option<Closure<'db>>) {
+    let alone = |link| (link, None);
     let wanted = match point.entry.stage {
         Stage::Vertex => Stage::Fragment,
         Stage::Fragment => Stage::Vertex,
-        _ => return Link::Unlinked,
+        _ => return alone(Link::Unlinked),
     };
     let front = front(db, partner);
     let name = front.module.root().file_name().to_owned();
     let others: Vec<_> = front.module.entry_points.iter().filter(|other| other.entry.stage == wanted).collect();
     let [other] = others.as_slice() else {
-        return Link::Refused(format!(
+        return alone(Link::Refused(format!(
             "`{name}` has {} {} entry points, and linking needs one",
             others.len(),
             wanted.name()
-        ));
+        )));
     };
-    let Ok((_, own)) = own.simplified(point.function) else { return Link::Unlinked };
-    let Ok((_, other)) = Closures::new(db, front).simplified(other.function) else {
-        return Link::Refused(format!("`{name}` does not compile"));
+    let Ok((_, own)) = own.simplified(point.function) else { return alone(Link::Unlinked) };
+    let Ok((closure, other)) = Closures::new(db, front).simplified(other.function) else {
+        return alone(Link::Refused(format!("`{name}` does not compile")));
     };
     let (vertex, fragment) = if wanted == Stage::Fragment { (own, other) } else { (other, own) };
 
     let read = read_varyings(fragment);
     let outputs = || varyings(vertex, Storage::Output).map(|(_, output)| output);
     if let Some(orphan) = read.iter().find(|input| !outputs().any(|output| feeds(output, input))) {
-        return Link::Refused(format!(
+        return alone(Link::Refused(format!(
             "the fragment shader reads `{}`, which the vertex shader never writes",
             orphan.name
-        ));
+        )));
     }
-    let is_unread = |output: &&Variable| wanted == Stage::Fragment && !read.iter().any(|input| feeds(output, input));
-    Link::Linked { partner: name, unread: outputs().filter(is_unread).map(|output| output.name.clone()).collect() }
+    (Link::Linked { partner: name }, (wanted == Stage::Fragment).then_some(closure))
 }
 
 fn varyings(function: &Function, storage: Storage) -> impl Iterator<Item = (usize, &Variable)> {
@@ -88,14 +81,4 @@ fn feeds(output: &Variable, input: &Variable) -> bool {
         }
         _ => output.name == input.name,
     }
-}
-
-/// Makes those outputs private, which leaves their stores dead.
-pub(crate) fn without_outputs<'a>(function: &'a Function, unread: &[Name]) -> Cow<'a, Function> {
-    let mut linked = Cow::Borrowed(function);
-    for (index, _) in varyings(function, Storage::Output).filter(|(_, output)| unread.contains(&output.name)) {
-        let variable = &mut linked.to_mut().variables[index];
-        (variable.storage, variable.interface) = (Storage::Private, Default::default());
-    }
-    linked
 }

@@ -156,7 +156,8 @@ impl Module {
     /// The directive in the root through which the file of `at` was included.
     pub fn brought_in_at(&self, at: &Location) -> Option<Span> {
         let file = FileId(self.files.iter().position(|source| source.path == at.source.path)? as u32);
-        let outwards = std::iter::successors(self.language.included_at(file), |span| self.language.included_at(span.file));
+        let outwards =
+            std::iter::successors(self.language.included_at(file), |span| self.language.included_at(span.file));
         outwards.take(self.files.len()).find(|span| span.file == FileId::ROOT)
     }
 

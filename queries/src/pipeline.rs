@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Entry, Function, Name, OriginId, Shader, Stage};
+use spillscope_ir::{Entry, Function, OriginId, Shader, Stage};
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Options, Staged, Unsupported};
 use spillscope_source::{Diagnostic, Severity};
@@ -35,8 +35,9 @@ pub(crate) struct Compilation<'db> {
     entry: Entry,
     #[returns(copy)]
     is_entry_point: bool,
-    /// Outputs that the next stage does not read.
-    unread: Vec<Name>,
+    /// The fragment shader that this vertex shader is linked with.
+    #[returns(copy)]
+    fragment: Option<Closure<'db>>,
     #[returns(copy)]
     pub target: Gpu,
     #[returns(copy)]
@@ -66,8 +67,11 @@ fn simplify<'db>(db: &'db dyn Db, closure: Closure<'db>) -> Result<Arc<Function>
 #[salsa::tracked(no_eq, lru = 1)]
 fn schedule<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Staged, Fault> {
     let function = simplify(db, key.closure(db)).as_ref().map_err(Clone::clone)?;
-    let function = link::without_outputs(function, key.unread(db));
-    let shader = Shader { function: &function, entry: key.entry(db), is_entry_point: key.is_entry_point(db) };
+    let fragment =
+        key.fragment(db).map(|fragment| simplify(db, fragment).as_ref().map_err(Clone::clone)).transpose()?;
+    let linked = attempt(|| Ok(fragment.map(|fragment| spillscope_opt::link(function, fragment))))?;
+    let function = linked.as_ref().unwrap_or(function);
+    let shader = Shader { function, entry: key.entry(db), is_entry_point: key.is_entry_point(db) };
     attempt(|| key.target(db).schedule(shader, key.options(db), &|| db.unwind_if_revision_cancelled()))
 }
 
@@ -152,21 +156,26 @@ fn locate(fault: &Fault, module: &Module, function: usize, ir: Option<&Function>
     }
 }
 
-struct Request<'a> {
+struct Request<'a, 'db> {
     function: usize,
     name: &'a str,
     entry: Entry,
     is_entry_point: bool,
     link: Link,
+    fragment: Option<Closure<'db>>,
 }
 
-fn compile<'db>(db: &'db dyn Db, build: Build<'db>, closures: &mut Closures<'db>, request: Request<'_>) -> Compiled {
-    let Request { function, name, entry, is_entry_point, link } = request;
+fn compile<'db>(
+    db: &'db dyn Db,
+    build: Build<'db>,
+    closures: &mut Closures<'db>,
+    request: Request<'_, 'db>,
+) -> Compiled {
+    let Request { function, name, entry, is_entry_point, link, fragment } = request;
     let (module, target) = (closures.front.module.clone(), build.target(db));
     let simplified = closures.simplified(function);
     let result = simplified.clone().and_then(|(closure, ir)| {
-        let unread = link.unread().to_vec();
-        let key = Compilation::new(db, closure, entry, is_entry_point, unread, target, build.options(db));
+        let key = Compilation::new(db, closure, entry, is_entry_point, fragment, target, build.options(db));
         // An origin that a back end gives may belong to a table that has grown since.
         let origins_of = |fault| guarded(|| locate(fault, &module, function, Some(ir)));
         let located = |fault| origins_of(fault).unwrap_or_else(|_| locate(fault, &module, function, None));
@@ -184,9 +193,16 @@ pub(crate) fn entry_points<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Arc<C
     let wanted =
         front.module.entry_points.iter().filter(|point| build.entry(db).iter().all(|name| *name == point.name));
     let compile = |point: &crate::module::EntryPoint| {
-        let link = build.partner(db).map_or(Link::Unlinked, |partner| link::link(db, &mut closures, point, partner));
-        let request =
-            Request { function: point.function, name: &point.name, entry: point.entry, is_entry_point: true, link };
+        let linked = build.partner(db).map(|partner| link::link(db, &mut closures, point, partner));
+        let (link, fragment) = linked.unwrap_or((Link::Unlinked, None));
+        let request = Request {
+            function: point.function,
+            name: &point.name,
+            entry: point.entry,
+            is_entry_point: true,
+            link,
+            fragment,
+        };
         Arc::new(compile(db, build, &mut closures, request))
     };
     wanted.map(compile).collect()
@@ -218,6 +234,6 @@ pub(crate) fn alone<'db>(db: &'db dyn Db, key: Alone<'db>) -> Arc<Compiled> {
         all => all.iter().find(|point| point.entry.stage == Stage::Fragment).unwrap_or(&all[0]).entry,
     };
     let name = &module.functions[function].key;
-    let request = Request { function, name, entry, is_entry_point: false, link: Link::Unlinked };
+    let request = Request { function, name, entry, is_entry_point: false, link: Link::Unlinked, fragment: None };
     Arc::new(compile(db, build, &mut Closures::new(db, front), request))
 }

@@ -16,7 +16,7 @@ use crate::settings::{Define, Recipe, Settings};
 
 /// A replacement in a file's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub path: Arc<str>,
     pub range: Range<usize>,
     pub text: String,

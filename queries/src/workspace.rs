@@ -8,10 +8,11 @@ use rustc_hash::FxHashSet;
 use salsa::Setter;
 use spillscope_ir::Function;
 
-use crate::answers::{Analysis, Compiled, Message, Shader};
+use crate::answers::{Analysis, Compiled, Message, Shader, Suggestion};
 use crate::database::{Database, Db, Execution, File, Overrides};
 use crate::files::{Contents, normalise};
-use crate::front::front;
+use crate::front::{FileKind, front};
+use crate::glsl;
 use crate::module::{Failure, Module};
 use crate::pipeline::{self, Closures};
 use crate::plan::{PlannedVariant, plan};
@@ -194,6 +195,23 @@ impl Snapshot {
         let builds = self.planned(self.file(path), variant).into_iter().flat_map(|planned| &planned.builds);
         let keys = builds.filter_map(|&build| pipeline::functions(&self.db, build).get(function));
         keys.map(|&key| pipeline::alone(&self.db, key).clone()).collect()
+    }
+
+    /// Changes that raise a GLSL shader's occupancy or cut its spills. Finding them takes many compilations.
+    pub fn suggestions(&self, path: &Path, variant: Option<&str>) -> Vec<Suggestion> {
+        let is_glsl = FileKind::of(path).is_none_or(|kind| kind == FileKind::Glsl);
+        let builds = self.planned(self.file(path), variant).filter(|_| is_glsl).into_iter().flat_map(|it| &it.builds);
+        let mut all: Vec<Suggestion> = Vec::new();
+        for found in builds.flat_map(|&build| glsl::suggestions(&self.db, build)) {
+            match all.iter_mut().find(|known| known.changes == found.changes) {
+                Some(known) => {
+                    known.gains.extend_from_slice(&found.gains);
+                    known.about.extend_from_slice(&found.about);
+                }
+                None => all.push(found.clone()),
+            }
+        }
+        all
     }
 
     /// The IR of each of [`Module::functions`]. Its keys are never freed, so it suits only a short-lived workspace.

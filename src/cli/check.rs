@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use spillscope_queries::answers::text::{count, list};
-use spillscope_queries::answers::{Code, Level, Message, Shader, merge_variants};
+use spillscope_queries::answers::{Code, Level, Message, Shader, Suggestion, merge_variants};
 
 use super::batch::{self, Unit};
 use super::options::Options;
@@ -19,6 +19,9 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Try changes that might raise occupancy or cut spills, and print those that do
+    #[arg(long)]
+    suggest: bool,
     #[command(flatten)]
     options: Options,
 }
@@ -76,7 +79,13 @@ impl Check {
 
     fn messages(&self, unit: &Unit<'_>) -> Vec<Message> {
         let problem = unit.analysis.problem.as_deref().cloned();
-        problem.into_iter().chain(unit.analysis.shaders.iter().flat_map(Shader::messages)).collect()
+        let of_shader = |shader: &Shader| {
+            let found = self.suggest.then(|| unit.workspace.suggestions(&unit.input.path, shader.variant.as_deref()));
+            let message =
+                |it: &Suggestion| Message { variants: shader.variant.iter().cloned().collect(), ..it.message() };
+            shader.messages().into_iter().chain(found.iter().flatten().map(message)).collect::<Vec<_>>()
+        };
+        problem.into_iter().chain(unit.analysis.shaders.iter().flat_map(of_shader)).collect()
     }
 }
 

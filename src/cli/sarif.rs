@@ -14,19 +14,22 @@ fn corners(at: &Location) -> [(usize, usize); 2] {
 }
 
 pub fn line(message: &Message) -> Value {
-    let located = |at: &Location, text: &str| {
+    let located = |at: &Location, key: &str, text: &str| {
         let [(line, column), (end_line, end_column)] = corners(at);
         let file = short_path(&at.source.path);
-        json!({"file": file, "line": line, "column": column, "end_line": end_line, "end_column": end_column, "message": text})
+        json!({"file": file, "line": line, "column": column, "end_line": end_line, "end_column": end_column, key: text})
     };
-    let mut line = located(&message.at, &message.text);
+    let mut line = located(&message.at, "message", &message.text);
     line["severity"] = message.code.level().name().into();
     line["code"] = message.code.name().into();
     line["target"] = message.target.map(|gpu| gpu.name()).into();
     line["entry"] = message.entry.clone().into();
     line["variants"] = message.variants.clone().into();
     line["notes"] = message.notes.clone().into();
-    line["related"] = message.related.iter().map(|(at, text)| located(at, text)).collect();
+    line["related"] = message.related.iter().map(|(at, text)| located(at, "message", text)).collect();
+    if !message.changes.is_empty() {
+        line["changes"] = message.changes.iter().map(|(at, text)| located(at, "text", text)).collect();
+    }
     line
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use spillscope_machine::target::Build;
 use spillscope_queries::Gpu;
 use spillscope_queries::answers::text::percent;
 use spillscope_queries::answers::{Pipe, Record, RecordFigures, Shader, pipe_name};
@@ -29,6 +30,9 @@ pub struct Stats {
     /// Add the machine code to each JSON record, in hex
     #[arg(long)]
     code: bool,
+    /// Look for hazards along every path of the code, and report one as an internal error
+    #[arg(long, hide = true)]
+    verify: bool,
     #[command(flatten)]
     options: Options,
 }
@@ -59,11 +63,29 @@ pub fn records(unit: &Unit<'_>, functions: bool, code: bool) -> (Vec<Record>, St
     (records, if failed { Status::Failure } else { Status::Success })
 }
 
+fn verify(unit: &Unit<'_>, records: &mut [Record]) -> Status {
+    let mut status = Status::Success;
+    let programs = unit.analysis.shaders.iter().filter(|it| it.failure().is_none()).flat_map(|it| &it.entries);
+    let compiled_records = records.iter_mut().filter(|record| record.figures.is_some() && !record.function);
+    for ((gpu, program), record) in programs.filter_map(|it| Some((it.target, it.program()?))).zip(compiled_records) {
+        let build = Build { code: &program.code, preamble: &program.preamble, manifest: &program.manifest.to_json() };
+        if let Err(hazard) = gpu.check_hazards(build) {
+            let error = Some(format!("internal error in spillscope: a hazard {hazard}"));
+            *record = Record { figures: None, error, unsupported: Some(false), internal: true, ..record.clone() };
+            status = Status::Failure;
+        }
+    }
+    status
+}
+
 impl Stats {
     pub fn run(self) -> Outcome {
         let mut all = Vec::new();
         let work = |unit: Unit<'_>| {
-            let (records, status) = records(&unit, self.functions, self.code);
+            let (mut records, mut status) = records(&unit, self.functions, self.code);
+            if self.verify {
+                status.worsen(verify(&unit, &mut records));
+            }
             let is_library = records.is_empty() && unit.analysis.shaders.iter().all(Shader::is_library);
             (records, status, (is_library && unit.input.within_folder.is_none()).then(|| unit.input.name()))
         };

@@ -108,12 +108,14 @@ pub struct Message {
     pub entry: Option<String>,
     /// The variants that it holds for. Empty if there are none, or if it holds for all of several.
     pub variants: Vec<String>,
+    /// Of a suggestion: each range of the text, with what replaces it.
+    pub changes: Vec<(Location, String)>,
 }
 
 impl Message {
     pub fn new(code: Code, at: Location, text: impl Into<String>) -> Self {
-        let (related, notes, variants) = Default::default();
-        Self { code, text: text.into(), at, related, notes, target: None, entry: None, variants }
+        let (related, notes, variants, changes) = Default::default();
+        Self { code, text: text.into(), at, related, notes, target: None, entry: None, variants, changes }
     }
 
     pub(crate) fn unreadable(path: &Path, reason: &str) -> Box<Self> {

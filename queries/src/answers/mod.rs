@@ -7,6 +7,7 @@ mod listing;
 mod message;
 mod record;
 pub mod sheet;
+mod suggestion;
 pub mod text;
 mod tiling;
 mod values;
@@ -23,6 +24,7 @@ pub use record::{RECORD_FORMAT, Record, RecordFigures};
 pub use spillscope_machine::encoding::{Field, Word};
 pub use spillscope_machine::program::{Pipe, Program};
 use spillscope_source::{Severity, Span};
+pub use suggestion::{Gain, Suggestion};
 pub use tiling::{LateDepth, LateDepthCause};
 pub use values::{Fate, Live};
 

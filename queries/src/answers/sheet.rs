@@ -80,7 +80,7 @@ impl Compiled {
 
     fn title(&self, file: &str, variant: Option<&str>) -> String {
         let link = match &self.link {
-            Link::Linked { partner, .. } => format!(", linked with {partner}"),
+            Link::Linked { partner } => format!(", linked with {partner}"),
             _ if self.figures().is_some_and(|figures| figures.linked.is_some()) => ", unlinked".into(),
             _ => String::new(),
         };

@@ -45,8 +45,10 @@ fn changes(before: &RecordFigures, now: &RecordFigures, occupancy: Option<String
         0 => count(now, noun),
         difference => format!("{} ({difference:+})", count(now, noun)),
     };
-    let mut parts =
-        vec![counted(before.instructions, now.instructions, "instruction"), counted(before.registers, now.registers, "register")];
+    let mut parts = vec![
+        counted(before.instructions, now.instructions, "instruction"),
+        counted(before.registers, now.registers, "register"),
+    ];
     parts.extend(occupancy);
     parts.extend((before.spills + now.spills > 0).then(|| counted(before.spills, now.spills, "spill")));
     parts.join(", ")
@@ -58,7 +60,8 @@ pub fn line_summary(gpu: Gpu, cost: &LineCost) -> String {
     let mut parts: Vec<_> = live.into_iter().chain([count(cost.instructions, "instruction")]).collect();
     parts.extend((cost.preamble_instructions > 0).then(|| format!("{} in the preamble", cost.preamble_instructions)));
     let busy = Pipe::ALL.into_iter().zip(cost.cycles).filter(|&(_, cycles)| cycles > 0.0);
-    let busy: Vec<_> = busy.map(|(pipe, cycles)| format!("{} of {}", decimal(cycles.into()), pipe_name(pipe))).collect();
+    let busy: Vec<_> =
+        busy.map(|(pipe, cycles)| format!("{} of {}", decimal(cycles.into()), pipe_name(pipe))).collect();
     parts.join(", ") + &if busy.is_empty() { String::new() } else { format!("; cycles: {}", busy.join(", ")) }
 }
 

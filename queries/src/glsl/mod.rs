@@ -4,6 +4,7 @@
 //! keyed by its own syntax and by the declarations that it names, so that it is checked and lowered once for all the
 //! edits, variants and files in which those are the same.
 
+mod fixes;
 mod parse;
 mod presets;
 mod source_map;
@@ -24,6 +25,7 @@ use crate::module::{EntryPoint, Failure, FunctionInfo, Module, contains};
 use crate::plan::Unit;
 use crate::shared::Shared;
 use crate::source::Source;
+pub(crate) use fixes::suggestions;
 use source_map::Glsl;
 use table::{Surroundings, Table};
 

@@ -1,0 +1,61 @@
+//! A change to the source that was compiled, and found to help.
+
+use super::{Code, Message, RecordFigures, text};
+use crate::Gpu;
+use crate::source::Location;
+
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    /// What the change is, as an order.
+    pub action: String,
+    /// Each range of the text with what replaces it. They do not overlap.
+    pub changes: Vec<(Location, String)>,
+    /// On each target that it was found for.
+    pub gains: Vec<Gain>,
+    /// Where pressure peaks, and the entry point's name.
+    pub about: Vec<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gain {
+    pub target: Gpu,
+    pub before: RecordFigures,
+    pub after: RecordFigures,
+}
+
+impl Suggestion {
+    pub fn title(&self) -> String {
+        let gains =
+            self.gains.iter().map(|gain| format!("{}: {}", gain.target, text::change(&gain.before, &gain.after)));
+        format!("{} — {}", self.action, gains.collect::<Vec<_>>().join("; "))
+    }
+
+    /// The places at which an editor offers it.
+    pub fn places(&self) -> impl Iterator<Item = &Location> {
+        self.changes.iter().map(|(at, _)| at).chain(&self.about)
+    }
+
+    pub fn message(&self) -> Message {
+        const MOST_SHOWN: usize = 4;
+        let describe = |(at, replacement): &(Location, String)| {
+            let written = text::excerpt(replacement, 60);
+            let said = match (at.range.is_empty(), written.is_empty()) {
+                (true, _) => format!("insert `{written}`"),
+                (false, true) => "remove this".into(),
+                (false, false) => format!("write `{written}`"),
+            };
+            (at.clone(), said)
+        };
+        let more = self.changes.len().saturating_sub(MOST_SHOWN);
+        Message {
+            related: self.changes.iter().take(MOST_SHOWN).map(describe).collect(),
+            notes: (more > 0)
+                .then(|| format!("And {} like these.", text::count(more, "more change")))
+                .into_iter()
+                .collect(),
+            target: self.gains.first().map(|gain| gain.target),
+            changes: self.changes.clone(),
+            ..Message::new(Code::Suggestion, self.changes[0].0.clone(), self.title())
+        }
+    }
+}

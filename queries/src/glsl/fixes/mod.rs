@@ -1,0 +1,134 @@
+//! Fixes for spills and low occupancy. Each is tried by compiling the edited text, and kept only if it helps.
+
+mod fragile;
+mod motion;
+mod precision;
+mod rolling;
+
+use std::sync::Arc;
+
+use spillscope_glsl_syntax::Parse;
+use spillscope_source::Span;
+
+use crate::answers::{Compiled, Gain, RecordFigures, Suggestion};
+use crate::database::Db;
+use crate::front::front;
+use crate::pipeline::entry_points;
+use crate::plan::{Build, Edit, Unit};
+
+/// A replacement for a span of the unit's text.
+type Change = (Span, String);
+
+/// The most compilations that one kind of fix may take, for each target.
+const TRIALS_FOR_A_KIND: usize = 48;
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn suggestions<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Suggestion> {
+    let Some(compiled) = entry_points(db, build).first().filter(|it| it.module.first_error().is_none()) else {
+        return Vec::new();
+    };
+    let has_room = |figures: &RecordFigures| figures.spills > 0 || compiled.next_step().is_some();
+    let Some(before) = compiled.figures().filter(has_room) else { return Vec::new() };
+    let parse = &super::parse::parse(db, build.unit(db)).0;
+    let mut search = Search { db, build, compiled, parse, before, trials_left: 0, found: Vec::new() };
+    for kind in [motion::search, rolling::search, precision::search] {
+        search.trials_left = TRIALS_FOR_A_KIND;
+        kind(&mut search);
+    }
+    search.found
+}
+
+struct Search<'db> {
+    db: &'db dyn Db,
+    build: Build<'db>,
+    /// The entry point as it stands.
+    compiled: &'db Compiled,
+    parse: &'db Parse,
+    before: RecordFigures,
+    trials_left: usize,
+    found: Vec<Suggestion>,
+}
+
+impl<'db> Search<'db> {
+    fn text(&self, span: Span) -> &'db str {
+        self.file_text(span).get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    fn file_text(&self, span: Span) -> &'db str {
+        &self.parse.files[span.file.0 as usize].text
+    }
+
+    /// Whether the text is the user's own, and stands once in the unit.
+    fn is_editable(&self, span: Span) -> bool {
+        let source = self.compiled.module.source(span.file);
+        let copies = self.parse.files.iter().filter(|file| file.path == source.path).count();
+        !source.is_built_in() && !source.path.contains("node_modules") && copies == 1
+    }
+
+    /// The line ending that a file uses.
+    fn newline(&self, span: Span) -> &'static str {
+        if self.file_text(span).contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    /// The entry point after `changes`, unless they break it or the trials are spent.
+    fn attempt(&mut self, changes: &[Change]) -> Option<&'db Arc<Compiled>> {
+        self.trials_left = self.trials_left.checked_sub(1)?;
+        let (db, build, unit) = (self.db, self.build, self.build.unit(self.db));
+        let edit = |(span, text): &Change| Edit {
+            path: self.parse.files[span.file.0 as usize].path.clone(),
+            range: span.start as usize..span.end as usize,
+            text: text.clone(),
+        };
+        let mut edits: Vec<_> = changes.iter().map(edit).collect();
+        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        let unit = Unit::new(db, unit.root(db), unit.recipe(db).clone(), edits);
+        let is_sound = front(db, unit).module.diagnostics.len() <= self.compiled.module.diagnostics.len();
+        let trial =
+            Build::new(db, unit, build.partner(db), build.entry(db).clone(), build.target(db), build.options(db));
+        is_sound.then(|| entry_points(db, trial).first()).flatten().filter(|it| it.module.first_error().is_none())
+    }
+
+    fn figures(&mut self, changes: &[Change]) -> Option<RecordFigures> {
+        self.attempt(changes)?.figures()
+    }
+
+    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse.
+    fn helps(&self, after: &RecordFigures) -> bool {
+        let before = &self.before;
+        let spills_fall = after.spills < before.spills && 4 * after.spills <= 3 * before.spills;
+        let is_no_worse = after.occupancy >= before.occupancy && after.spills <= before.spills;
+        is_no_worse && (after.occupancy > before.occupancy || spills_fall)
+    }
+
+    /// Tries a change, and offers it if it helps.
+    fn propose(&mut self, action: String, changes: &[Change]) -> Option<RecordFigures> {
+        let after = self.figures(changes).filter(|after| self.helps(after))?;
+        self.offer(action, changes, after.clone());
+        Some(after)
+    }
+
+    fn offer(&mut self, action: String, changes: &[Change], after: RecordFigures) {
+        let (compiled, module) = (self.compiled, &self.compiled.module);
+        let mut changes = changes.to_vec();
+        changes.sort_by_key(|change| change.0);
+        let changes = changes.into_iter().map(|(span, text)| (module.locate(span), text)).collect();
+        if self.found.iter().all(|known| known.changes != changes) {
+            let gains = vec![Gain { target: compiled.target, before: self.before.clone(), after }];
+            let about = [compiled.peak_span(), compiled.name_span()].map(|span| module.locate(span)).into();
+            self.found.push(Suggestion { action, changes, gains, about });
+        }
+    }
+}
+
+fn start_of(span: Span) -> Span {
+    Span { end: span.start, ..span }
+}
+
+/// `` `a`, `b` and 3 more ``.
+fn name_some(names: &[&str]) -> String {
+    const MOST_NAMED: usize = 3;
+    let shown = if names.len() == MOST_NAMED + 1 { names.len() } else { MOST_NAMED };
+    let mut parts: Vec<_> = names.iter().take(shown).map(|name| format!("`{name}`")).collect();
+    parts.extend((names.len() > shown).then(|| format!("{} more", names.len() - shown)));
+    crate::answers::text::list(&parts)
+}
