@@ -89,7 +89,7 @@ fn of_document(world: &World<'_>, uri: &Url) -> Option<(i32, Vec<Diagnostic>)> {
             let location =
                 world.open.uri_of(&problem.at.source.path).map(|uri| Location::new(uri, convert::range(&problem.at)));
             let related =
-                location.map(|location| vec![DiagnosticRelatedInformation { location, message: problem.text }]);
+                location.map(|location| vec![DiagnosticRelatedInformation { location, message: problem.text.clone() }]);
             vec![Diagnostic { related_information: related, ..plain(problem.code, Range::default(), text) }]
         }
         (None, Some(view)) => view.current.messages().iter().filter_map(|message| located(&view, message)).collect(),

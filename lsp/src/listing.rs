@@ -28,6 +28,8 @@ pub struct ListingParams {
     text_document: TextDocumentIdentifier,
     function: Option<String>,
     target: Option<String>,
+    /// False leaves out the lines of the listing.
+    pub lines: Option<bool>,
 }
 
 impl From<ListingParams> for Subject {
@@ -58,10 +60,11 @@ impl Subject {
         Some((name.replace(['/', '\\', ':'], "_"), sheet.iter().map(|line| format!("{line}\n")).collect()))
     }
 
-    pub fn as_json(&self, view: &View<'_>) -> Option<Value> {
+    pub fn as_json(&self, view: &View<'_>, with_lines: bool) -> Option<Value> {
         let (compiled, shown) = (self.program(view)?, view.shown());
         let (program, figures, gpu) = (compiled.program()?, compiled.figures()?, compiled.target);
-        let sheet = compiled.sheet(compiled.module.root().file_name(), shown.variant.as_deref(), false);
+        let sheet =
+            with_lines.then(|| compiled.sheet(compiled.module.root().file_name(), shown.variant.as_deref(), false));
         let pressure = hints::lines(view, std::iter::once(&compiled)).into_iter().filter_map(|(number, line)| {
             let cost = line.cost;
             Some(json!({"line": number, "registers": cost.pressure?, "instructions": cost.instructions, "overLimit": cost.over_limit}))
@@ -85,7 +88,7 @@ impl Subject {
             "registerLimit": gpu.whole_registers(program.pressure.limit_bytes),
             "steps": steps.collect::<Value>(),
             "pressure": pressure.collect::<Value>(),
-            "lines": sheet.iter().map(|it| line(view, &compiled, it)).collect::<Value>(),
+            "lines": sheet.iter().flatten().map(|it| line(view, &compiled, it)).collect::<Value>(),
         }))
     }
 }
