@@ -98,6 +98,13 @@ pub struct Slot {
     pub element: u32,
 }
 
+impl Slot {
+    /// An element of more than 16 bytes goes on at the next index. A 64-bit lane is two unsigned 32-bit ones there.
+    pub fn indices(&self) -> u16 {
+        (u16::from(self.variable.bits) * u16::from(self.variable.lanes)).div_ceil(8 * QUADWORD as u16)
+    }
+}
+
 impl Manifest {
     /// For a program that uses nothing.
     pub fn new(gpu: Gpu, stage: Stage) -> Self {

@@ -212,6 +212,11 @@ impl LoadStore {
     pub const MAX_OFFSET: u32 = (1 << 17) - 1;
     const OFFSET_MASK: i32 = (1 << 18) - 1;
 
+    /// With no argument and no index.
+    pub fn new(opcode: LoadStoreOp) -> Self {
+        Self { opcode, swizzle: Swizzle::IDENTITY, argument: Operand::Zero, index: Operand::Zero, ..Self::default() }
+    }
+
     /// The attribute, varying, image or special value.
     pub const fn slot(&self) -> u16 {
         ((self.offset & Self::OFFSET_MASK) >> Self::SLOT_SHIFT) as u16

@@ -1,0 +1,29 @@
+//! What the shared pipeline is told about Midgard.
+
+use spillscope_ir::{Alu, Domain};
+use spillscope_opt::{Arrays, Half, Profile, Scalarise, Sink};
+
+pub const PROFILE: Profile = Profile {
+    scalarise: Scalarise::Never,
+    lacks,
+    half: Half::FLOATS.union(Half::TEXTURES).union(Half::VARYINGS),
+    flatten_limit: 64,
+    unrolls_texture_indexing: true,
+    arrays: Arrays::Selected { most_bytes: u32::MAX },
+    sink: Sink::LOADS.union(Sink::COMPARISONS).union(Sink::VECTORS),
+    ..Profile::BASE
+};
+
+fn lacks(op: Alu, bits: u8) -> bool {
+    use Alu::*;
+    match op {
+        FFma | FMix | FFract | FMod | FDiv | FPow | FSign | ISign => true,
+        IDiv | UDiv | IRem | IMod | UMod | IMulWide | UMulWide => true,
+        FindLsb | IFindMsb | BitCount | BitReverse | IBitExtract | UBitExtract | BitInsert => true,
+        ExtractI8 | ExtractU8 | ExtractI16 | ExtractU16 => true,
+        I2I | U2U | B2I | Join | Low | High => false,
+        IMulHigh | UMulHigh | IAddSat | UAddSat | UFindMsb if bits == 64 => true,
+        _ if bits == 64 => (op.reads() == Domain::Float) != (op.gives() == Domain::Float) && op.arity() == 1,
+        _ => bits == 8,
+    }
+}

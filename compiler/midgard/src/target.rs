@@ -1,0 +1,142 @@
+//! The GPUs, and the stages of a compilation in order.
+
+use std::sync::Arc;
+
+use spillscope_ir::{Op, Origins, Shader, Stage};
+use spillscope_machine::encoding::Word;
+use spillscope_machine::program::Program;
+use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
+use spillscope_run::{Executor, Stop};
+
+use crate::allocate::{Allocated, Failure, allocate};
+use crate::figures::{self, OCCUPANCY_STEPS};
+use crate::isa::{self, QUADWORD, register};
+use crate::lower::Lowering;
+use crate::manifest::{Gpu, Manifest};
+use crate::mir::Code;
+use crate::profile::PROFILE;
+use crate::schedule::{Width, schedule};
+use crate::{helpers, prepare, select};
+
+/// More would leave only four registers, so the driver allows no more.
+const MOST_WORKGROUP_THREADS: u32 = 128;
+/// A workgroup must be resident all at once. Above this many threads, that leaves it half the registers.
+const THREADS_WITH_ALL_REGISTERS: u32 = 64;
+/// What one operation and its condition can need.
+const FEWEST_REGISTERS: u32 = 4;
+
+pub struct Midgard {
+    gpu: Gpu,
+    description: Description,
+}
+
+const DESCRIPTION: Description = Description {
+    name: "t860",
+    gpu: "Arm Mali-T860",
+    driver: "Mesa Panfrost",
+    chips: &["Rockchip RK3399", "MediaTek Helio P10", "Mali-T880"],
+    register_unit: "work registers",
+    register_bytes: QUADWORD as u32,
+    occupancy_steps: OCCUPANCY_STEPS,
+};
+
+pub static T860: Midgard = Midgard { gpu: Gpu::T860, description: DESCRIPTION };
+
+pub static T760: Midgard = Midgard {
+    gpu: Gpu::T760,
+    description: Description { name: "t760", gpu: "Arm Mali-T760", chips: &["Rockchip RK3288", "Exynos 7420"], ..DESCRIPTION },
+};
+
+struct Scheduled {
+    code: Code,
+    /// Kept for the rare shader whose bundles need more registers than there are.
+    unscheduled: Code,
+    manifest: Manifest,
+    most_work: u8,
+    loops: u32,
+    origins: Arc<Origins>,
+}
+
+struct Finished {
+    allocated: Allocated,
+    loops: u32,
+    origins: Arc<Origins>,
+}
+
+fn bundled(code: &Code, width: Width) -> Code {
+    let mut code = schedule(code, width);
+    helpers::mark(&mut code);
+    code
+}
+
+fn most_work_registers(shader: Shader<'_>, options: Options) -> Result<u8, Unsupported> {
+    let threads = match shader.entry.stage {
+        Stage::Vertex | Stage::Fragment => 1,
+        Stage::Compute => shader.entry.workgroup_threads(),
+        stage => return Err(Unsupported::new(format!("{} shaders, a stage that Midgard lacks", stage.name()))),
+    };
+    if threads > MOST_WORKGROUP_THREADS {
+        let message = format!("a workgroup of {threads} threads: Midgard runs at most {MOST_WORKGROUP_THREADS}");
+        return Err(Unsupported::new(message));
+    }
+    let most = u32::from(register::MAX_WORK) >> u32::from(threads > THREADS_WITH_ALL_REGISTERS);
+    Ok(options.register_limit.map_or(most, |limit| limit.clamp(FEWEST_REGISTERS, most)) as u8)
+}
+
+fn staged<T: 'static>(staged: &Staged) -> Result<&T, Unsupported> {
+    staged.downcast_ref().ok_or_else(|| Unsupported::new("another target's code"))
+}
+
+impl Target for Midgard {
+    fn description(&self) -> &Description {
+        &self.description
+    }
+
+    fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        let most_work = most_work_registers(shader, options)?;
+        let specialised = spillscope_opt::specialise(shader, &PROFILE, &mut Lowering::new(shader), poll);
+        let function = specialised.map_err(|error| Unsupported::new(error.to_string()))?.main;
+        let mut manifest = Manifest { workgroup: shader.entry.workgroup, ..Manifest::new(self.gpu, shader.entry.stage) };
+        let mut unscheduled = select::select(&function, shader.entry, shader.is_entry_point, &mut manifest)?;
+        poll();
+        prepare::prepare(&mut unscheduled, &mut manifest);
+        poll();
+        let code = bundled(&unscheduled, Width::Full);
+        let loops = function.insts.iter().filter(|inst| inst.op == Op::Loop).count() as u32;
+        Ok(Arc::new(Scheduled { code, unscheduled, manifest, most_work, loops, origins: Arc::new(function.origins) }))
+    }
+
+    fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        let Scheduled { code, unscheduled, manifest, most_work, loops, origins } = staged(scheduled)?;
+        let allocated = match allocate(code, manifest, *most_work, poll) {
+            Err(Failure::Crowded) => allocate(&bundled(unscheduled, Width::Single), manifest, *most_work, poll),
+            outcome => outcome,
+        };
+        let allocated = allocated.map_err(|failure| match failure {
+            Failure::Crowded => Unsupported::new("an operation whose operands do not fit Midgard's registers"),
+            Failure::OutOfMemory => Unsupported::new("more than 128 KiB of spills, the most that Midgard's offsets reach"),
+        })?;
+        Ok(Arc::new(Finished { allocated, loops: *loops, origins: origins.clone() }))
+    }
+
+    fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported> {
+        let Finished { allocated, loops, origins } = staged(allocated)?;
+        Ok(figures::program(allocated, *loops, origins.clone()))
+    }
+
+    fn decode(&self, code: &[u8]) -> Vec<Word> {
+        isa::words(code)
+    }
+
+    fn reencode(&self, code: &[u8]) -> Result<Vec<u8>, String> {
+        isa::reencode(code)
+    }
+
+    fn simulator(&self, _: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
+        Err(Stop::new("simulating Midgard is not supported"))
+    }
+
+    fn check_hazards(&self, _: Build<'_>) -> Result<(), Stop> {
+        Err(Stop::new("checking Midgard's hazards is not supported"))
+    }
+}
