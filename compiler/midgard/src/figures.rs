@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Origins, Stage};
-use spillscope_machine::program::{Cycles, Emitted, Figures, Limiter, Occupancy, Paths, Pipe, Program};
+use spillscope_ir::{Function, Op, Origins, Stage};
+use spillscope_machine::program::{Cycles, Emitted, Figures, Limiter, Occupancy, Paths, Pipe, Program, Samples};
 
 use crate::allocate::{Allocated, register_name};
 use crate::encode::encode;
@@ -13,7 +13,22 @@ use crate::mir::{Code, Inst, Kind};
 /// The most work registers with which a core runs 256, 128 and 64 threads.
 pub const OCCUPANCY_STEPS: &[(u32, f32)] = &[(4, 1.0), (8, 0.5), (16, 0.25)];
 
-pub fn program(allocated: &Allocated, loops: u32, origins: Arc<Origins>) -> Program {
+/// What is taken from the IR that instructions were selected from.
+#[derive(Clone)]
+pub struct Source {
+    loops: u32,
+    samples: Samples,
+    origins: Arc<Origins>,
+}
+
+impl Source {
+    pub fn of(function: Function) -> Self {
+        let loops = function.insts.iter().filter(|inst| inst.op == Op::Loop).count() as u32;
+        Self { loops, samples: Samples::of(&function), origins: Arc::new(function.origins) }
+    }
+}
+
+pub fn program(allocated: &Allocated, Source { loops, samples, origins }: Source) -> Program {
     let Allocated { code, manifest, spills, fills, pressure, live_bytes } = allocated;
     let (bytes, first_tag) = encode(code, manifest);
     let bundles = code.blocks.iter().flat_map(|block| block.bundles());
@@ -50,9 +65,14 @@ pub fn program(allocated: &Allocated, loops: u32, origins: Arc<Origins>) -> Prog
         operations,
         preamble_operations: Vec::new(),
         pressure: pressure.clone(),
-        occupancy: Occupancy { limiter: if occupancy < 1.0 { Limiter::Registers } else { Limiter::Nothing }, steps, register_name },
+        occupancy: Occupancy {
+            limiter: if occupancy < 1.0 { Limiter::Registers } else { Limiter::Nothing },
+            steps,
+            register_name,
+        },
         paths: paths(code),
         varying_bytes: varying_bytes(manifest),
+        samples,
         origins,
         manifest: Arc::new(Manifest { first_tag: first_tag as u8, ..manifest.clone() }),
     }
@@ -70,7 +90,10 @@ fn pipe(inst: &Inst) -> Pipe {
 fn paths(code: &Code) -> Paths {
     let mut costs = vec![Cycles::default(); code.blocks.len()];
     for (cost, block) in costs.iter_mut().zip(&code.blocks) {
-        block.bundles().filter(|bundle| bundle[0].is_encoded()).for_each(|bundle| cost[pipe(&bundle[0]) as usize] += 1.0);
+        block
+            .bundles()
+            .filter(|bundle| bundle[0].is_encoded())
+            .for_each(|bundle| cost[pipe(&bundle[0]) as usize] += 1.0);
     }
     Paths::through(&costs, |block| {
         let ways = match code.blocks[block].insts.last().map(|inst| inst.kind) {

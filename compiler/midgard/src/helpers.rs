@@ -21,7 +21,13 @@ pub fn mark(code: &mut Code) {
         for inst in code.blocks[block].insts.iter_mut().rev().filter(|inst| takes_derivatives(inst)) {
             let runs = inst.written().is_some_and(|(node, _)| is_needed[node.index()]);
             if let Kind::Texture(word) = &mut inst.kind {
-                word.helpers = if is_last { Helpers::End } else if runs { Helpers::Run } else { Helpers::Skip };
+                word.helpers = if is_last {
+                    Helpers::End
+                } else if runs {
+                    Helpers::Run
+                } else {
+                    Helpers::Skip
+                };
             }
             is_last = false;
         }
@@ -33,16 +39,16 @@ fn needed_by_helpers(code: &Code) -> Vec<bool> {
     // Each loop that carries a value takes one more sweep.
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
-            for inst in code.insts().rev() {
-                // What goes to a fixed register is a condition.
-                let matters = match inst.kind {
-                    Kind::Alu { .. } => inst.written().is_none_or(|(node, _)| is_needed[node.index()]),
-                    Kind::Writeout { .. } => false,
-                    _ => true,
-                };
-                for (node, _) in inst.reads().filter(|_| matters) {
-                    has_grown |= !std::mem::replace(&mut is_needed[node.index()], true);
-                }
+        for inst in code.insts().rev() {
+            // What goes to a fixed register is a condition.
+            let matters = match inst.kind {
+                Kind::Alu { .. } => inst.written().is_none_or(|(node, _)| is_needed[node.index()]),
+                Kind::Writeout { .. } => false,
+                _ => true,
+            };
+            for (node, _) in inst.reads().filter(|_| matters) {
+                has_grown |= !std::mem::replace(&mut is_needed[node.index()], true);
+            }
         }
     }
     is_needed

@@ -58,7 +58,9 @@ impl Lowering {
 
     fn local_id(&self, b: &mut Builder) -> Value {
         let (id, zero) = (b.builtin(Builtin::LocalId), b.word(0));
-        b.vec(&[0, 1, 2].map(|axis: u8| if self.entry.workgroup[usize::from(axis)] == 1 { zero } else { id.lane(axis) }))
+        b.vec(
+            &[0, 1, 2].map(|axis: u8| if self.entry.workgroup[usize::from(axis)] == 1 { zero } else { id.lane(axis) }),
+        )
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Op, Origins, Shader, Stage};
+use spillscope_ir::{Shader, Stage};
 use spillscope_machine::encoding::Word;
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
 use spillscope_run::{Executor, Stop};
 
 use crate::allocate::{Allocated, Failure, allocate};
-use crate::figures::{self, OCCUPANCY_STEPS};
+use crate::figures::{self, OCCUPANCY_STEPS, Source};
 use crate::isa::{self, QUADWORD, register};
 use crate::lower::Lowering;
 use crate::manifest::{Gpu, Manifest};
@@ -44,8 +44,15 @@ pub static T860: Midgard = Midgard { gpu: Gpu::T860, description: DESCRIPTION };
 
 pub static T760: Midgard = Midgard {
     gpu: Gpu::T760,
-    description: Description { name: "t760", gpu: "Arm Mali-T760", chips: &["Rockchip RK3288", "Exynos 7420"], ..DESCRIPTION },
+    description: Description {
+        name: "t760",
+        gpu: "Arm Mali-T760",
+        chips: &["Rockchip RK3288", "Exynos 7420"],
+        ..DESCRIPTION
+    },
 };
+
+pub static GPUS: [&Midgard; 2] = [&T760, &T860];
 
 struct Scheduled {
     code: Code,
@@ -53,14 +60,12 @@ struct Scheduled {
     unscheduled: Code,
     manifest: Manifest,
     most_work: u8,
-    loops: u32,
-    origins: Arc<Origins>,
+    source: Source,
 }
 
 struct Finished {
     allocated: Allocated,
-    loops: u32,
-    origins: Arc<Origins>,
+    source: Source,
 }
 
 fn bundled(code: &Code, width: Width) -> Code {
@@ -96,32 +101,34 @@ impl Target for Midgard {
         let most_work = most_work_registers(shader, options)?;
         let specialised = spillscope_opt::specialise(shader, &PROFILE, &mut Lowering::new(shader), poll);
         let function = specialised.map_err(|error| Unsupported::new(error.to_string()))?.main;
-        let mut manifest = Manifest { workgroup: shader.entry.workgroup, ..Manifest::new(self.gpu, shader.entry.stage) };
+        let mut manifest =
+            Manifest { workgroup: shader.entry.workgroup, ..Manifest::new(self.gpu, shader.entry.stage) };
         let mut unscheduled = select::select(&function, shader.entry, shader.is_entry_point, &mut manifest)?;
         poll();
         prepare::prepare(&mut unscheduled, &mut manifest);
         poll();
         let code = bundled(&unscheduled, Width::Full);
-        let loops = function.insts.iter().filter(|inst| inst.op == Op::Loop).count() as u32;
-        Ok(Arc::new(Scheduled { code, unscheduled, manifest, most_work, loops, origins: Arc::new(function.origins) }))
+        Ok(Arc::new(Scheduled { code, unscheduled, manifest, most_work, source: Source::of(function) }))
     }
 
     fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
-        let Scheduled { code, unscheduled, manifest, most_work, loops, origins } = staged(scheduled)?;
+        let Scheduled { code, unscheduled, manifest, most_work, source } = staged(scheduled)?;
         let allocated = match allocate(code, manifest, *most_work, poll) {
             Err(Failure::Crowded) => allocate(&bundled(unscheduled, Width::Single), manifest, *most_work, poll),
             outcome => outcome,
         };
         let allocated = allocated.map_err(|failure| match failure {
             Failure::Crowded => Unsupported::new("an operation whose operands do not fit Midgard's registers"),
-            Failure::OutOfMemory => Unsupported::new("more than 128 KiB of spills, the most that Midgard's offsets reach"),
+            Failure::OutOfMemory => {
+                Unsupported::new("more than 128 KiB of spills, the most that Midgard's offsets reach")
+            }
         })?;
-        Ok(Arc::new(Finished { allocated, loops: *loops, origins: origins.clone() }))
+        Ok(Arc::new(Finished { allocated, source: source.clone() }))
     }
 
     fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported> {
-        let Finished { allocated, loops, origins } = staged(allocated)?;
-        Ok(figures::program(allocated, *loops, origins.clone()))
+        let Finished { allocated, source } = staged(allocated)?;
+        Ok(figures::program(allocated, source.clone()))
     }
 
     fn decode(&self, code: &[u8]) -> Vec<Word> {

@@ -32,7 +32,9 @@ pub fn check(before: &Code, preloaded: &[Preload], after: &Code, manifest: &Mani
     let checker = Checker { before, preloaded, manifest, counts: before.counts() };
     let mut entry: State = vec![None; MEMORY + manifest.scratch_bytes as usize];
     for number in (0..=register::FIRST_UNIFORM).rev().take(manifest.preloaded.len()) {
-        (0..16).for_each(|byte| entry[usize::from(number) * QUADWORD + usize::from(byte)] = Some((Reg::Fixed(number), byte)));
+        (0..16).for_each(|byte| {
+            entry[usize::from(number) * QUADWORD + usize::from(byte)] = Some((Reg::Fixed(number), byte))
+        });
     }
     let mut states: Vec<Option<State>> = vec![None; after.blocks.len()];
     states[0] = Some(entry);
@@ -42,14 +44,19 @@ pub fn check(before: &Code, preloaded: &[Preload], after: &Code, manifest: &Mani
         let mut state = states[block].clone().unwrap_or_default();
         let mut originals = before.blocks[block].insts.iter();
         for (number, bundle) in after.blocks[block].bundles().enumerate() {
-            checker.bundle(bundle, &mut originals, &mut state).map_err(|fault| format!("block {block}, bundle {number}: {fault}"))?;
+            checker
+                .bundle(bundle, &mut originals, &mut state)
+                .map_err(|fault| format!("block {block}, bundle {number}: {fault}"))?;
         }
         if originals.next().is_some() {
             return Err(format!("block {block} has lost an instruction"));
         }
         for next in after.successors(block) {
             let known = states[next].as_ref();
-            let met = known.map_or_else(|| state.clone(), |known| known.iter().zip(&state).map(|(a, b)| a.filter(|_| a == b)).collect());
+            let met = known.map_or_else(
+                || state.clone(),
+                |known| known.iter().zip(&state).map(|(a, b)| a.filter(|_| a == b)).collect(),
+            );
             if known != Some(&met) {
                 states[next] = Some(met);
                 pending.insert(next);
@@ -71,7 +78,12 @@ fn written_bytes(dest: Dest) -> impl Iterator<Item = u8> {
 }
 
 impl Checker<'_> {
-    fn bundle<'a>(&self, bundle: &[Inst], originals: &mut impl Iterator<Item = &'a Inst>, state: &mut State) -> Result<(), String> {
+    fn bundle<'a>(
+        &self,
+        bundle: &[Inst],
+        originals: &mut impl Iterator<Item = &'a Inst>,
+        state: &mut State,
+    ) -> Result<(), String> {
         for stage in bundle.chunk_by(|a, b| a.stage() == b.stage()) {
             // A stage reads everything before it writes anything.
             let (mut writes, mut replaced): (Vec<(usize, Name)>, Vec<(Reg, Bytes)>) = (Vec::new(), Vec::new());
@@ -80,12 +92,14 @@ impl Checker<'_> {
                     self.transfer(inst, state, &mut writes)?;
                     continue;
                 }
-                let original = originals.next().filter(|original| original.kind == inst.kind).ok_or("an instruction changed")?;
+                let original =
+                    originals.next().filter(|original| original.kind == inst.kind).ok_or("an instruction changed")?;
                 self.reads(original, inst, state)?;
                 if let Some((node, bytes)) = original.written() {
                     let start = self.written_register(inst)?;
                     let pairs = written_bytes(inst.dest).zip(written_bytes(original.dest));
-                    writes.extend(pairs.map(|(byte, name)| (start + usize::from(byte), Some((original.dest.reg, name)))));
+                    writes
+                        .extend(pairs.map(|(byte, name)| (start + usize::from(byte), Some((original.dest.reg, name)))));
                     replaced.extend((self.counts[node.index()].writers > 1).then_some((original.dest.reg, bytes)));
                 }
             }
@@ -119,7 +133,10 @@ impl Checker<'_> {
             for (byte, name) in read_bytes(src).zip(read_bytes(wanted)) {
                 let found = state[start + usize::from(byte)];
                 if usize::from(byte) >= QUADWORD || found != Some((wanted.reg, name)) {
-                    return Err(format!("source {index} of {inst:?} finds {found:?}, not byte {name} of {:?}", wanted.reg));
+                    return Err(format!(
+                        "source {index} of {inst:?} finds {found:?}, not byte {name} of {:?}",
+                        wanted.reg
+                    ));
                 }
             }
         }
@@ -128,7 +145,9 @@ impl Checker<'_> {
 
     fn check_pinned(&self, node: Node, src: Src) -> Result<(), String> {
         match self.before.nodes[node.index()].role {
-            Role::Pinned(number) if (src.reg, src.first) != (Reg::Fixed(number), 0) => Err(format!("{node:?} is not in r{number}")),
+            Role::Pinned(number) if (src.reg, src.first) != (Reg::Fixed(number), 0) => {
+                Err(format!("{node:?} is not in r{number}"))
+            }
             _ => Ok(()),
         }
     }
@@ -148,7 +167,9 @@ impl Checker<'_> {
             let src = inst.srcs[0];
             let start = self.read_register(inst, src)? + usize::from(src.first * (src.bits / 8));
             let source = |byte: u8| if src.bits == 32 { 4 * src.lanes[usize::from(byte / 4)] + byte % 4 } else { byte };
-            writes.extend(in_words(word.mask).map(|byte| (memory + usize::from(byte), state[start + usize::from(source(byte))])));
+            writes.extend(
+                in_words(word.mask).map(|byte| (memory + usize::from(byte), state[start + usize::from(source(byte))])),
+            );
             return Ok(());
         }
         let wanted = Preload { buffer: word.uniform_buffer(), offset: word.uniform_offset() };
@@ -158,7 +179,11 @@ impl Checker<'_> {
             _ => state[memory + usize::from(byte)],
         };
         let to = self.written_register(inst)?;
-        writes.extend(written_bytes(inst.dest).zip(in_words(inst.dest.mask)).map(|(byte, source)| (to + usize::from(byte), loaded(source))));
+        writes.extend(
+            written_bytes(inst.dest)
+                .zip(in_words(inst.dest.mask))
+                .map(|(byte, source)| (to + usize::from(byte), loaded(source))),
+        );
         Ok(())
     }
 
@@ -168,7 +193,9 @@ impl Checker<'_> {
         let at = usize::from(number) * QUADWORD;
         match (inst.kind, number & !1) {
             (Kind::LoadStore { .. }, register::LOAD_STORE) | (Kind::Texture(_), register::TEXTURE) => Ok(at),
-            (Kind::LoadStore { .. } | Kind::Texture(_), _) | (_, register::LOAD_STORE) => Err(format!("{inst:?} cannot read r{number}")),
+            (Kind::LoadStore { .. } | Kind::Texture(_), _) | (_, register::LOAD_STORE) => {
+                Err(format!("{inst:?} cannot read r{number}"))
+            }
             (_, register::TEXTURE) => Ok(TEXTURE_RESULTS + usize::from(number & 1) * QUADWORD),
             _ => Ok(at),
         }
@@ -179,7 +206,9 @@ impl Checker<'_> {
         let first_uniform = usize::from(register::FIRST_UNIFORM) + 1 - self.manifest.preloaded.len();
         let is_work = number < self.manifest.work_registers && usize::from(number) < first_uniform;
         match (inst.kind, number & !1) {
-            _ if written_bytes(inst.dest).any(|byte| usize::from(byte) >= QUADWORD) => Err(format!("{inst:?} crosses a register")),
+            _ if written_bytes(inst.dest).any(|byte| usize::from(byte) >= QUADWORD) => {
+                Err(format!("{inst:?} crosses a register"))
+            }
             (Kind::Texture(_), register::TEXTURE) => Ok(TEXTURE_RESULTS + usize::from(number & 1) * QUADWORD),
             (Kind::Texture(_), _) => Err(format!("{inst:?} cannot write r{number}")),
             _ if is_work || number >= register::PIPELINE => Ok(usize::from(number) * QUADWORD),

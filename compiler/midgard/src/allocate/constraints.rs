@@ -100,7 +100,8 @@ impl Nodes {
         }
         for src in &inst.srcs {
             if let Reg::Node(node) = src.reg {
-                self.offsets[node.index()] &= if is_whole { AT_START } else { offsets_for(src.bytes(), src.bits, least_bytes) };
+                self.offsets[node.index()] &=
+                    if is_whole { AT_START } else { offsets_for(src.bytes(), src.bits, least_bytes) };
                 reader.inspect(|&class| self.class[node.index()] = class);
             }
         }
@@ -144,7 +145,12 @@ pub struct Constraints {
 
 impl Constraints {
     /// The error lists nodes to spill first, if far too many are live.
-    pub fn of(code: &Code, nodes: &Nodes, liveness: &Liveness, can_spill: impl Fn(Node) -> bool) -> Result<Self, Vec<Node>> {
+    pub fn of(
+        code: &Code,
+        nodes: &Nodes,
+        liveness: &Liveness,
+        can_spill: impl Fn(Node) -> bool,
+    ) -> Result<Self, Vec<Node>> {
         let mut banned = vec![0; code.nodes.len()];
         let mut pairs: Vec<(Node, Node, Differences)> = Vec::with_capacity(8 * code.nodes.len());
         let mut crowd = Crowd::default();
@@ -161,7 +167,10 @@ impl Constraints {
             for bundle in block.bundles().rev() {
                 if let Some(Inst { kind: Kind::Writeout { .. }, .. }) = bundle.last() {
                     live.members().iter().for_each(|(node, _)| banned[node.index()] |= CLOBBERED_BY_BLENDING);
-                    bundle.iter().filter_map(Inst::written).for_each(|(node, _)| banned[node.index()] |= WRITEOUT_ARGUMENTS);
+                    bundle
+                        .iter()
+                        .filter_map(Inst::written)
+                        .for_each(|(node, _)| banned[node.index()] |= WRITEOUT_ARGUMENTS);
                 }
                 crowd.note(&live, &can_spill);
                 for (at, inst) in bundle.iter().enumerate().rev() {

@@ -17,7 +17,10 @@ pub fn assign(code: &mut Code, liveness: &Liveness) {
                 if live.get(node) == 0 && stays_inside(node, first, rest) {
                     let dests = first.iter_mut().map(|inst| &mut inst.dest.reg);
                     let srcs = rest.iter_mut().flat_map(|inst| &mut inst.srcs).map(|src| &mut src.reg);
-                    dests.chain(srcs).filter(|reg| **reg == Reg::Node(node)).for_each(|reg| *reg = Reg::Fixed(register));
+                    dests
+                        .chain(srcs)
+                        .filter(|reg| **reg == Reg::Node(node))
+                        .for_each(|reg| *reg = Reg::Fixed(register));
                     register += 1;
                 }
             }
@@ -28,7 +31,8 @@ pub fn assign(code: &mut Code, liveness: &Liveness) {
 
 /// Whether only the second stage reads the node, and only what the first wrote.
 fn stays_inside(node: Node, first: &[Inst], rest: &[Inst]) -> bool {
-    let written = first.iter().filter_map(Inst::written).filter(|write| write.0 == node).fold(0, |all, write| all | write.1);
+    let written =
+        first.iter().filter_map(Inst::written).filter(|write| write.0 == node).fold(0, |all, write| all | write.1);
     rest.iter().all(|inst| {
         let is_alu = matches!(inst.kind, Kind::Alu { .. });
         inst.reads().all(|(read, bytes)| read != node || (is_alu && bytes & !written == 0))

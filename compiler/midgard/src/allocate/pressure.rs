@@ -29,7 +29,12 @@ pub struct Demand {
 pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
     let origins: Vec<OriginId> = code.insts().map(|inst| inst.origin).collect();
     let mut spans: Vec<Span> = (code.nodes.iter().zip(&nodes.bytes))
-        .map(|(node, &bytes)| Span { origin: node.origin, bytes, lane_bits: 32, points: Range { start: u32::MAX, end: 0 } })
+        .map(|(node, &bytes)| Span {
+            origin: node.origin,
+            bytes,
+            lane_bits: 32,
+            points: Range { start: u32::MAX, end: 0 },
+        })
         .collect();
     let mut reach = |node: Node, point: usize| {
         let points = &mut spans[node.index()].points;
@@ -44,7 +49,8 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
         liveness.leave(code, number, &mut live);
         live.members().iter().for_each(|&(node, _)| reach(node, point - 1));
         let end = point;
-        let mut total: u32 = live.members().iter().filter(|member| is_work(member.0)).map(|member| member.1.count_ones()).sum();
+        let mut total: u32 =
+            live.members().iter().filter(|member| is_work(member.0)).map(|member| member.1.count_ones()).sum();
         for inst in block.insts.iter().rev() {
             point -= 1;
             let after = total;
@@ -70,7 +76,12 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
     }
     let (_, peak, block, end) = peak;
     liveness.leave(code, block, &mut live);
-    code.blocks[block].insts.iter().rev().take(end.saturating_sub(peak + 1)).for_each(|inst: &Inst| live.step_back(inst));
+    code.blocks[block]
+        .insts
+        .iter()
+        .rev()
+        .take(end.saturating_sub(peak + 1))
+        .for_each(|inst: &Inst| live.step_back(inst));
     let live_at_peak = live.members().iter().map(|&(node, _)| node).filter(|&node| is_work(node)).collect();
     Demand { bytes, origins, spans, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code) }
 }

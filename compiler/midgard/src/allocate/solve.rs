@@ -26,7 +26,11 @@ impl<'a> Solver<'a> {
 
     fn members(&self, class: Class) -> impl Iterator<Item = Node> + use<'a> {
         let nodes = self.nodes;
-        nodes.order.iter().copied().filter(move |node| nodes.class[node.index()] == class && nodes.pinned[node.index()].is_none())
+        nodes
+            .order
+            .iter()
+            .copied()
+            .filter(move |node| nodes.class[node.index()] == class && nodes.pinned[node.index()].is_none())
     }
 
     /// Places a class's nodes as far as they go without spilling.
@@ -39,11 +43,13 @@ impl<'a> Solver<'a> {
         if self.fits(class) {
             return Some(Vec::new());
         }
-        let mut candidates = Candidates::new(self.constraints, self.offsets.len(), self.members(class).filter(|&node| can_spill(node)));
+        let mut candidates =
+            Candidates::new(self.constraints, self.offsets.len(), self.members(class).filter(|&node| can_spill(node)));
         let mut victims = Vec::new();
         for node in self.members(class) {
             // Even a spilled texture result lands in a register first.
-            let must_fit = |candidates: &Candidates| class == Class::TextureResult || !candidates.is_taken[node.index()];
+            let must_fit =
+                |candidates: &Candidates| class == Class::TextureResult || !candidates.is_taken[node.index()];
             while must_fit(&candidates) && !self.place(node) {
                 let Some(victim) = candidates.take(self.constraints) else {
                     return (!victims.is_empty() || self.fits_largest_first(class)).then_some(victims);
@@ -103,7 +109,12 @@ struct Candidates {
 
 impl Candidates {
     fn new(constraints: &Constraints, nodes: usize, spillable: impl Iterator<Item = Node>) -> Self {
-        let mut this = Self { heap: BinaryHeap::new(), counts: vec![0; nodes], is_taken: vec![false; nodes], merged: vec![0; nodes] };
+        let mut this = Self {
+            heap: BinaryHeap::new(),
+            counts: vec![0; nodes],
+            is_taken: vec![false; nodes],
+            merged: vec![0; nodes],
+        };
         for (rank, node) in spillable.enumerate() {
             this.for_each_neighbour(constraints, node, |counts, _, forbidden| counts[node.index()] += forbidden);
             this.heap.push((this.counts[node.index()], Reverse(rank), node));
@@ -127,7 +138,12 @@ impl Candidates {
     }
 
     /// Visits each neighbour once, with the number of differences that it forbids.
-    fn for_each_neighbour(&mut self, constraints: &Constraints, node: Node, mut visit: impl FnMut(&mut [u32], Node, u32)) {
+    fn for_each_neighbour(
+        &mut self,
+        constraints: &Constraints,
+        node: Node,
+        mut visit: impl FnMut(&mut [u32], Node, u32),
+    ) {
         let neighbours = constraints.neighbours(node);
         neighbours.iter().for_each(|&(other, differences)| self.merged[other.index()] |= differences);
         for &(other, _) in neighbours {

@@ -89,7 +89,8 @@ impl Spiller {
         victims.iter().for_each(|victim| classes[victim.index()] = Some(nodes.class[victim.index()]));
         let class_of = |reg| if let Reg::Node(node) = reg { classes[node.index()] } else { None };
         self.rewrite_bundles(|this, bundle, around| {
-            for inst in bundle.iter_mut().filter(|inst| matches!(inst.kind, Kind::LoadStore { .. } | Kind::Texture(_))) {
+            for inst in bundle.iter_mut().filter(|inst| matches!(inst.kind, Kind::LoadStore { .. } | Kind::Texture(_)))
+            {
                 for src in &mut inst.srcs {
                     let Some(class) = class_of(src.reg) else { continue };
                     // The copy holds only the lanes that are read, side by side.
@@ -97,10 +98,15 @@ impl Spiller {
                     let place = |lane: u8| (mask & first_lanes(lane)).count_ones() as u8;
                     lanes_in(mask).for_each(|lane| packed.lanes[usize::from(place(lane))] = lane);
                     let keeps_lanes = src.bits != 32;
-                    let (mask, from) = if keeps_lanes { (mask, Src::new(src.reg, src.bits)) } else { (first_lanes(place(4)), packed) };
+                    let (mask, from) =
+                        if keeps_lanes { (mask, Src::new(src.reg, src.bits)) } else { (first_lanes(place(4)), packed) };
                     let copy = Dest::new(this.temporary(inst.origin, class), src.bits, mask);
                     around.before.push(transfer(Inst::copy(copy, from, inst.origin)));
-                    *src = Src { reg: copy.reg, lanes: if keeps_lanes { src.lanes } else { src.lanes.map(place) }, ..*src };
+                    *src = Src {
+                        reg: copy.reg,
+                        lanes: if keeps_lanes { src.lanes } else { src.lanes.map(place) },
+                        ..*src
+                    };
                 }
                 if class_of(inst.dest.reg) == Some(Class::TextureResult) {
                     let dest = inst.dest;
@@ -176,7 +182,8 @@ impl Spiller {
     fn store(&mut self, rest: &mut [Inst], slot: Slot, around: &mut Around) {
         let Inst { dest, origin, .. } = rest[0];
         let (stage, reg) = (rest[0].stage(), self.temporary(origin, Class::Work));
-        let writers: SmallVec<[Bytes; 4]> = rest.iter().filter(|inst| inst.dest.reg == dest.reg).map(|inst| inst.dest.bytes()).collect();
+        let writers: SmallVec<[Bytes; 4]> =
+            rest.iter().filter(|inst| inst.dest.reg == dest.reg).map(|inst| inst.dest.bytes()).collect();
         self.spills += writers.len() as u32;
         let mut stored = Dest { reg, ..dest };
         if slot.writers > 1 && writers.iter().any(|&bytes| bytes != Bytes::MAX) {
@@ -200,6 +207,11 @@ impl Spiller {
             stored = copy;
         }
         let word = LoadStore { mask: stored.in_words().mask, ..in_memory(LoadStoreOp::Store128, slot.offset) };
-        around.after.push(transfer(Inst::new(Kind::LoadStore { word, order: None }, Dest::NONE, &[stored.read()], origin)));
+        around.after.push(transfer(Inst::new(
+            Kind::LoadStore { word, order: None },
+            Dest::NONE,
+            &[stored.read()],
+            origin,
+        )));
     }
 }

@@ -6,7 +6,8 @@ use crate::mir::{Inst, Reg, Src, lanes_in};
 
 pub fn slot(inst: &Inst, opcode: AluOp, outmod: u8, unit: Unit) -> AluSlot {
     let [first, second, ..] = inst.srcs;
-    let registers = Registers { src1: number(first.reg), src2: number(second.reg), dest: number(inst.dest.reg), immediate: false };
+    let registers =
+        Registers { src1: number(first.reg), src2: number(second.reg), dest: number(inst.dest.reg), immediate: false };
     let body = match unit.is_scalar() {
         true => AluBody::Scalar(Scalar { opcode, outmod, ..scalar(inst) }),
         false => AluBody::Vector(Vector { opcode, outmod, ..vector(inst, opcode) }),
@@ -21,7 +22,8 @@ pub fn slot(inst: &Inst, opcode: AluOp, outmod: u8, unit: Unit) -> AluSlot {
 fn scalar(inst: &Inst) -> Scalar {
     let lane = inst.dest.mask.trailing_zeros() as u8;
     let half = |bits: u8, lane: u8| lane * (bits / 16);
-    let read = |src: Src| if src.reg == Reg::None { 0 } else { half(src.bits, src.first + src.lanes[usize::from(lane)]) };
+    let read =
+        |src: Src| if src.reg == Reg::None { 0 } else { half(src.bits, src.first + src.lanes[usize::from(lane)]) };
     let [first, second, ..] = inst.srcs;
     Scalar {
         src1_modifier: first.modifier,
@@ -76,7 +78,13 @@ fn swizzle(src: Src, bits: u8, mask: u8, working: impl Fn(u8) -> u8) -> (Expand,
         (16, false, _) if read(leader) < 4 => Expand::RepeatLow,
         (16, false, _) => Expand::RepeatHigh,
         (_, false, _) => Expand::None,
-        (16, true, high) if read(leader) % 8 / 4 != working(leader) / 4 => if high { Expand::WidenHighSwap } else { Expand::WidenLowSwap },
+        (16, true, high) if read(leader) % 8 / 4 != working(leader) / 4 => {
+            if high {
+                Expand::WidenHighSwap
+            } else {
+                Expand::WidenLowSwap
+            }
+        }
         (_, true, false) => Expand::WidenLow,
         (_, true, true) => Expand::WidenHigh,
     };
@@ -84,7 +92,8 @@ fn swizzle(src: Src, bits: u8, mask: u8, working: impl Fn(u8) -> u8) -> (Expand,
         // Each 64-bit lane is picked as a pair of 32-bit ones.
         let low = |lane: u8| 2 * (read(lane) % 2);
         let mut picks = [low(leader), low(leader) + 1, low(leader), low(leader) + 1];
-        lanes_in(mask).for_each(|lane| picks[usize::from(2 * working(lane))..][..2].copy_from_slice(&[low(lane), low(lane) + 1]));
+        lanes_in(mask)
+            .for_each(|lane| picks[usize::from(2 * working(lane))..][..2].copy_from_slice(&[low(lane), low(lane) + 1]));
         return (expand, Swizzle::new(picks));
     }
     let mut picks = [read(leader); 4];

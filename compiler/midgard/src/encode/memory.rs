@@ -1,7 +1,9 @@
 //! Fills in the register fields of load/store and texture operations.
 
 use super::number;
-use crate::isa::{Format, Group, LoadStore, LoadStoreOp, OffsetOperand, Operand, Swizzle, Texture, TextureOp, TextureOperand};
+use crate::isa::{
+    Format, Group, LoadStore, LoadStoreOp, OffsetOperand, Operand, Swizzle, Texture, TextureOp, TextureOperand,
+};
 use crate::mir::{Inst, Reg, Src};
 
 /// Whether it is the second of its pair of registers.
@@ -30,7 +32,8 @@ pub fn load_store(inst: &Inst, mut word: LoadStore) -> LoadStore {
     if word.opcode.is_store() {
         // Other widths are stored as they lie.
         let start = data.first * (data.bits / 8) / 4;
-        word.swizzle = if data.bits == 32 { lanes_of(data) } else { Swizzle::new([0, 1, 2, 3].map(|lane| 3.min(start + lane))) };
+        word.swizzle =
+            if data.bits == 32 { lanes_of(data) } else { Swizzle::new([0, 1, 2, 3].map(|lane| 3.min(start + lane))) };
         word.register = number(data.reg) & 1;
         return word;
     }
@@ -55,16 +58,19 @@ pub fn texture(inst: &Inst, mut word: Texture) -> Texture {
     }
     let ([coordinates, lod, offset, slots], dest) = (inst.srcs, inst.dest);
     let one_lane = |src: Src, lane: u8| {
-        TextureOperand { full: true, register: is_second(src.reg), upper: false, lane: lanes_of(src).pick(lane) }.encode() as u8
+        TextureOperand { full: true, register: is_second(src.reg), upper: false, lane: lanes_of(src).pick(lane) }
+            .encode() as u8
     };
-    (word.source_full, word.source_register, word.source_swizzle) = (true, is_second(coordinates.reg), lanes_of(coordinates));
+    (word.source_full, word.source_register, word.source_swizzle) =
+        (true, is_second(coordinates.reg), lanes_of(coordinates));
     (word.dest_full, word.dest_register, word.dest_upper) = (dest.bits == 32, is_second(dest.reg), dest.first >= 4);
     (word.mask, word.swizzle) = (dest.mask << (dest.first % 4), shifted(word.swizzle, dest.first % 4));
     if lod.reg != Reg::None {
         (word.lod_in_register, word.lod) = (true, one_lane(lod, 0));
     }
     if offset.reg != Reg::None {
-        let operand = OffsetOperand { full: true, register: is_second(offset.reg), upper: false, swizzle: lanes_of(offset) };
+        let operand =
+            OffsetOperand { full: true, register: is_second(offset.reg), upper: false, swizzle: lanes_of(offset) };
         (word.offset_in_register, word.offset) = (true, operand.encode() as u16);
     }
     if word.texture_in_register {

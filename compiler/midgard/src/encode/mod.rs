@@ -41,7 +41,9 @@ pub fn encode(code: &Code, manifest: &Manifest) -> (Vec<u8>, Tag) {
         };
         if let Body::Alu(alu) = &mut bundle.body {
             alu.branch = match insts[insts.len() - 1].kind {
-                Kind::Branch { op: op @ BranchOp::Discard, condition, .. } => Some(Branch::new(op, condition, Tag::None, DISCARD_OFFSET)),
+                Kind::Branch { op: op @ BranchOp::Discard, condition, .. } => {
+                    Some(Branch::new(op, condition, Tag::None, DISCARD_OFFSET))
+                }
                 Kind::Branch { op: op @ BranchOp::Wait, condition, .. } => {
                     Some(Branch::new(op, condition, bundle.tag, -(bundle.tag.quadwords() as i32)))
                 }

@@ -49,7 +49,8 @@ struct Webs {
 impl Webs {
     fn new(code: &Code, copies: &[(Node, Node)]) -> Self {
         let count = code.nodes.len();
-        let unjoined = || Self { parents: (0..count as u32).map(Node).collect(), conflicts: vec![SmallVec::new(); count] };
+        let unjoined =
+            || Self { parents: (0..count as u32).map(Node).collect(), conflicts: vec![SmallVec::new(); count] };
         // Only nodes that copies connect can ever be joined, so only their conflicts matter.
         let mut connected = unjoined();
         let mut is_copied = vec![false; count];
@@ -63,7 +64,8 @@ impl Webs {
             let Some((node, bytes)) = inst.written().filter(|(node, _)| is_copied[node.index()]) else { return };
             let source = plain_copy(inst).map(|(_, source)| source);
             for &(other, live_bytes) in live.members() {
-                let is_relevant = family[other.index()] == family[node.index()] && other != node && Some(other) != source;
+                let is_relevant =
+                    family[other.index()] == family[node.index()] && other != node && Some(other) != source;
                 if is_relevant && bytes & live_bytes != 0 {
                     webs.conflicts[node.index()].push(other);
                     webs.conflicts[other.index()].push(node);

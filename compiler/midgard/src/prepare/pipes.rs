@@ -44,15 +44,26 @@ pub fn separate(code: &mut Code) {
         for (reader, mut inst) in old.into_iter().enumerate() {
             let (reads, writes) = uses_by(&inst);
             for src in inst.srcs.iter_mut().filter(|_| reads != Uses::ALU_READS) {
-                let Some(node) = src.node().filter(|node| uses[node.index()] - Uses::OTHERS_WRITE != reads) else { continue };
+                let Some(node) = src.node().filter(|node| uses[node.index()] - Uses::OTHERS_WRITE != reads) else {
+                    continue;
+                };
                 let key = (node, reads, src.bits);
-                let known = copies.get(&key).filter(|&&(_, first)| first == reader || counts[node.index()].writers == 1);
+                let known =
+                    copies.get(&key).filter(|&&(_, first)| first == reader || counts[node.index()].writers == 1);
                 let at = known.map_or(insts.len(), |&(at, _)| at);
                 let dest = match insts.get(at) {
                     Some(copy) => copy.dest.masked(copy.dest.mask | src.mask()),
-                    None => Dest::new(Reg::Node(code.node(code.nodes[node.index()].origin, Role::Plain)), src.bits, src.mask()),
+                    None => Dest::new(
+                        Reg::Node(code.node(code.nodes[node.index()].origin, Role::Plain)),
+                        src.bits,
+                        src.mask(),
+                    ),
                 };
-                let copy = Inst::copy(dest, Src::new(src.reg, src.bits), insts.get(at).map_or(inst.origin, |copy| copy.origin));
+                let copy = Inst::copy(
+                    dest,
+                    Src::new(src.reg, src.bits),
+                    insts.get(at).map_or(inst.origin, |copy| copy.origin),
+                );
                 if at == insts.len() {
                     insts.push(copy);
                     copies.insert(key, (at, reader));

@@ -126,7 +126,8 @@ impl Scheduler<'_> {
     pub(super) fn fill(&mut self, bundle: &mut Bundle, unit: Unit, accepts: impl Fn(&Facts, &Inst) -> bool) {
         if bundle.has_room
             && bundle.slots[unit as usize].is_none()
-            && let Some(at) = self.ready.take_best(|facts, inst| accepts(facts, inst) && bundle.fits(unit, facts, inst, &self.code))
+            && let Some(at) =
+                self.ready.take_best(|facts, inst| accepts(facts, inst) && bundle.fits(unit, facts, inst, &self.code))
         {
             bundle.place(unit, at, *self.ready.inst(at), &self.code);
             bundle.has_room = self.width == Width::Full;
@@ -148,12 +149,17 @@ impl Scheduler<'_> {
         };
         let is_private = wanted.node().is_some_and(|node| {
             let counts = self.counts[node.index()];
-            (counts.writers, counts.readers) == (1, 1) && user.srcs.iter().filter(|src| src.reg == wanted.reg).count() == 1
+            (counts.writers, counts.readers) == (1, 1)
+                && user.srcs.iter().filter(|src| src.reg == wanted.reg).count() == 1
         });
         bundle.has_condition = true;
         let movable = self.ready.writer(user_at, wanted.reg).filter(|&(at, facts)| {
             let inst = self.ready.inst(at);
-            is_private && self.width == Width::Full && unit.is_scalar() && inst.dest.mask == 1 && bundle.fits(unit, facts, inst, &self.code)
+            is_private
+                && self.width == Width::Full
+                && unit.is_scalar()
+                && inst.dest.mask == 1
+                && bundle.fits(unit, facts, inst, &self.code)
         });
         match movable {
             Some((at, _)) => {

@@ -35,14 +35,19 @@ struct Scheduler<'a> {
 
 pub fn schedule(code: &Code, width: Width) -> Code {
     let mut scheduler = Scheduler {
-        code: Code { blocks: Vec::with_capacity(code.blocks.len()), nodes: code.nodes.clone(), constants: code.constants.clone() },
+        code: Code {
+            blocks: Vec::with_capacity(code.blocks.len()),
+            nodes: code.nodes.clone(),
+            constants: code.constants.clone(),
+        },
         width,
         counts: code.counts(),
         ready: Ready::new(code.nodes.len()),
         reversed: Vec::new(),
     };
     for block in &code.blocks {
-        let insts = if block.insts.iter().all(Inst::is_encoded) { scheduler.block(&block.insts) } else { block.insts.clone() };
+        let insts =
+            if block.insts.iter().all(Inst::is_encoded) { scheduler.block(&block.insts) } else { block.insts.clone() };
         scheduler.code.blocks.push(Block { insts });
     }
     scheduler.code

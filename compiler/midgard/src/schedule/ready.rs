@@ -106,7 +106,8 @@ impl<'a> Ready<'a> {
         for &at in self.waiting.iter().rev().take_while(|&&at| last - at < WINDOW) {
             let facts = &self.facts[at as usize];
             if accepts(facts, self.inst(at)) {
-                let added: u32 = facts.read().iter().map(|&(node, bytes)| (bytes & !self.live[node.index()]).count_ones()).sum();
+                let added: u32 =
+                    facts.read().iter().map(|&(node, bytes)| (bytes & !self.live[node.index()]).count_ones()).sum();
                 let effect = added as i32 - (self.live[facts.written.0.index()] & facts.written.1).count_ones() as i32;
                 if effect < best.0 {
                     best = (effect, Some(at));
@@ -137,7 +138,11 @@ impl<'a> Ready<'a> {
     /// A ready writer of what `reader`, which has been released, reads from `reg`.
     pub fn writer(&self, reader: u32, reg: Reg) -> Option<(u32, &Facts)> {
         let is_ready = |at: &u32| self.inst(*at).dest.reg == reg && self.waiting.binary_search(at).is_ok();
-        self.graph.before(reader).map(|edge| self.graph.source(edge)).find(is_ready).map(|at| (at, &self.facts[at as usize]))
+        self.graph
+            .before(reader)
+            .map(|edge| self.graph.source(edge))
+            .find(is_ready)
+            .map(|at| (at, &self.facts[at as usize]))
     }
 
     /// Lets what an instruction depends on go before it.

@@ -16,7 +16,9 @@ const RETURN_ADDRESS: u8 = 0b1000;
 
 impl Scheduler<'_> {
     pub(super) fn begin_writeout(&mut self, bundle: &mut Bundle, writeout: &mut Inst) {
-        let Inst { kind: Kind::Writeout { destination, .. }, srcs: [colour, depth, stencil, _], origin, .. } = *writeout else {
+        let Inst { kind: Kind::Writeout { destination, .. }, srcs: [colour, depth, stencil, _], origin, .. } =
+            *writeout
+        else {
             return;
         };
         let mut arguments = Dest::new(Reg::Node(self.code.node(origin, Role::Pinned(ARGUMENTS))), 32, RETURN_ADDRESS);
@@ -24,7 +26,9 @@ impl Scheduler<'_> {
         bundle.put(Unit::VAdd, Inst::alu(AluOp::IAdd, arguments, &[here, Src::immediate(0)], origin));
         let destination = if destination == 0 { Src::NONE } else { Src::immediate(destination) };
         let stencil_unit = if depth.reg == Reg::None { Unit::SMul } else { Unit::VLut };
-        for (unit, lane, src) in [(Unit::SAdd, DESTINATION, destination), (Unit::SMul, DEPTH, depth), (stencil_unit, STENCIL, stencil)] {
+        for (unit, lane, src) in
+            [(Unit::SAdd, DESTINATION, destination), (Unit::SMul, DEPTH, depth), (stencil_unit, STENCIL, stencil)]
+        {
             if src.reg != Reg::None {
                 bundle.put(unit, Inst::copy(arguments.masked(lane), src.lane(0), origin));
                 arguments.mask |= lane;

@@ -256,7 +256,8 @@ impl Selector<'_> {
         };
         let near = self.insts.len().saturating_sub(REACH);
         let writers = || self.insts[near..].iter().filter(|inst| inst.dest.reg == reg);
-        let is_float = |inst: &Inst| matches!(inst.kind, Kind::Texture(_)) || inst.alu_op().is_some_and(AluOp::gives_float);
+        let is_float =
+            |inst: &Inst| matches!(inst.kind, Kind::Texture(_)) || inst.alu_op().is_some_and(AluOp::gives_float);
         let written = writers().fold(0, |mask, inst| mask | inst.dest.mask);
         if !is_own || !can_clamp || written != self.live.lanes(value.inst()) || !writers().all(is_float) {
             return false;

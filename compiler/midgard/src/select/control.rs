@@ -147,8 +147,8 @@ impl Selector<'_> {
                 let header = self.flow.innermost_loop().and_then(|frame| frame.header).unwrap_or_default();
                 let block = self.jump(header);
                 if let (Op::Break, Some(frame)) = (inst.op, self.flow.innermost_loop()) {
- frame.waiting.push(block);
-}
+                    frame.waiting.push(block);
+                }
             }
         }
     }
@@ -159,7 +159,9 @@ impl Selector<'_> {
         let Some(frame) = self.flow.frames.pop() else { return };
         self.flow.is_open[frame.region as usize] = false;
         for block in frame.waiting {
-            if let Some(Inst { kind: Kind::Branch { target, .. }, .. }) = self.code.blocks[block as usize].insts.last_mut() {
+            if let Some(Inst { kind: Kind::Branch { target, .. }, .. }) =
+                self.code.blocks[block as usize].insts.last_mut()
+            {
                 *target = here;
             }
         }

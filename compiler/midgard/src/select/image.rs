@@ -6,7 +6,7 @@ use super::memory::{Address, Base};
 use super::{Selected, Selector};
 use crate::isa::{AluOp, LoadStore, LoadStoreOp};
 use crate::manifest::SystemValue;
-use crate::mir::{first_lanes, Dest, Order, Role, Src};
+use crate::mir::{Dest, Order, Role, Src, first_lanes};
 
 /// Where the number of samples lies in an image's system value.
 const SAMPLES_OFFSET: u32 = 12;
@@ -26,9 +26,11 @@ impl Selector<'_> {
             Some(element) => (self.tables.slot(resource).wrapping_add(element as u32), Src::NONE),
             None => (self.tables.slot(resource), self.in_register(element)),
         };
-        let sample = inst.args.last().copied().filter(|_| image.multisampled && !matches!(inst.op, Op::ImageAtomic(..)));
+        let sample =
+            inst.args.last().copied().filter(|_| image.multisampled && !matches!(inst.op, Op::ImageAtomic(..)));
         let (coordinates, wide) = self.image_coordinates(inst.args[0], inst.args[1], sample)?;
-        let word = |opcode| LoadStore { wide, offset: (slot << LoadStore::SLOT_SHIFT) as i32, ..LoadStore::new(opcode) };
+        let word =
+            |opcode| LoadStore { wide, offset: (slot << LoadStore::SLOT_SHIFT) as i32, ..LoadStore::new(opcode) };
         let typed = |[half, float, int, uint]: [LoadStoreOp; 4], bits| match image.kind {
             Kind::Float if bits == 16 => Ok(word(half)),
             _ if bits != 32 => Err(format!("images of {bits}-bit integers, which Midgard has no loads and stores for")),
@@ -41,11 +43,17 @@ impl Selector<'_> {
                 let texel = self.temporary(64, 1);
                 let dest = texel.in_words();
                 self.load_store(word(LeaImage), None, dest, [Src::NONE, coordinates, index]);
-                return self.atomic_at(id, atomic, Address::at(Base::Global(texel.read(), Order::Image), 0), &inst.args[2..]);
+                return self.atomic_at(
+                    id,
+                    atomic,
+                    Address::at(Base::Global(texel.read(), Order::Image), 0),
+                    &inst.args[2..],
+                );
             }
             Op::ImageWrite(_) => {
                 let value = inst.args[2];
-                let word = typed([StoreImageF32, StoreImageF32, StoreImageI32, StoreImageU32], self.function.bits(value));
+                let word =
+                    typed([StoreImageF32, StoreImageF32, StoreImageI32, StoreImageU32], self.function.bits(value));
                 let word = LoadStore { mask: 0b1111, ..word.or_else(|message| self.unsupported(message))? };
                 let data = self.as_words(value, image.kind);
                 self.load_store(word, Some(Order::Image), Dest::NONE, [data, coordinates, index]);

@@ -35,7 +35,8 @@ impl Selector<'_> {
     pub(super) fn interpolate(&mut self, id: InstId, variable: VariableId, at: InterpolateAt) -> Selected {
         match at {
             InterpolateAt::Centroid => self.input(id, variable, Sampling::Centroid),
-            _ => self.unsupported("interpolation at a sample or an offset that is chosen at run time, which Midgard lacks"),
+            _ => self
+                .unsupported("interpolation at a sample or an offset that is chosen at run time, which Midgard lacks"),
         }
     }
 
@@ -74,7 +75,8 @@ impl Selector<'_> {
         if !is_vertex {
             let flat = declared.interface.interpolation == Interpolation::Flat || declared.kind != Kind::Float;
             let centroid = sampling == Sampling::Centroid;
-            word.offset |= VaryingOptions { divisor: 0, flat, perspective: true, centroid, sample: true }.encode() as i32;
+            word.offset |=
+                VaryingOptions { divisor: 0, flat, perspective: true, centroid, sample: true }.encode() as i32;
             word.index_format = index_format::VARYING_TABLE;
         }
         if dest.bits == 64 {
@@ -94,7 +96,8 @@ impl Selector<'_> {
     }
 
     fn builtin(&mut self, id: InstId, variable: VariableId, builtin: Builtin) -> Selected {
-        let ids = |argument| LoadStore { argument, swizzle: Swizzle::new([0, 1, 2, 0]), ..LoadStore::new(LoadStoreOp::Move) };
+        let ids =
+            |argument| LoadStore { argument, swizzle: Swizzle::new([0, 1, 2, 0]), ..LoadStore::new(LoadStoreOp::Move) };
         let word = match builtin {
             Builtin::LocalId => ids(Operand::LocalId),
             Builtin::WorkgroupId => ids(Operand::WorkgroupId),
@@ -126,7 +129,8 @@ impl Selector<'_> {
         let address = self.system_value(value).plus(4 * lane);
         match builtin {
             Builtin::VertexId => {
-                let (raw, first) = (self.fetched(in_slot(LoadStoreOp::LoadAttributeI32, VERTEX_ID_ATTRIBUTE)), self.temporary(32, 1));
+                let (raw, first) =
+                    (self.fetched(in_slot(LoadStoreOp::LoadAttributeI32, VERTEX_ID_ATTRIBUTE)), self.temporary(32, 1));
                 self.load_into(first, address);
                 let dest = self.define(id, Role::Plain);
                 self.alu(AluOp::IAdd, dest, &[raw, first.read()]);
@@ -135,7 +139,10 @@ impl Selector<'_> {
                 let (table, entry) = (self.temporary(64, 1), self.temporary(16, 0b11));
                 self.load_into(table, address);
                 let index = self.fetched(special_value(special::SAMPLE_ID));
-                self.load_into(entry, Address { base: Base::Global(table.read(), Order::Global), index, shift: 2, offset: 0 });
+                self.load_into(
+                    entry,
+                    Address { base: Base::Global(table.read(), Order::Global), index, shift: 2, offset: 0 },
+                );
                 let dest = self.define(id, Role::Plain);
                 let steps = self.computed(AluOp::I2F, dest.bits, 0b11, &[entry.read()]);
                 let step = self.literal(dest.bits, spillscope_ir::eval::from_float(1.0 / 256.0, dest.bits));

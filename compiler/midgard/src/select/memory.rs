@@ -5,9 +5,9 @@ use spillscope_ir::{Alu, Atomic, InstId, ResourceId, ResourceKind, Space, Value}
 
 use super::tables::UniformPlace;
 use super::{Selected, Selector};
-use crate::isa::{AluOp, LoadStore, LoadStoreOp, Operand, Swizzle, index_format};
+use crate::isa::{AluOp, LoadStore, LoadStoreOp, Operand, index_format};
 use crate::manifest::SystemValue;
-use crate::mir::{first_lanes, Dest, Inst, Kind, Order, Reg, Role, Src, lanes_in};
+use crate::mir::{Dest, Inst, Kind, Order, Reg, Role, Src, first_lanes, lanes_in};
 
 const MOST_SHIFT: u64 = 7;
 const MOST_UNIFORM_OFFSET: u32 = u16::MAX as u32;
@@ -104,7 +104,8 @@ impl Selector<'_> {
     /// A storage buffer's handle is its address.
     pub(super) fn resource(&mut self, id: InstId, resource: ResourceId) -> Selected {
         if self.function.resources[resource.index()].kind == ResourceKind::StorageBlock {
-            let (entry, dest) = (self.system_value_of(self.function.value(id), SystemValue::Buffer)?, self.temporary(64, 1));
+            let (entry, dest) =
+                (self.system_value_of(self.function.value(id), SystemValue::Buffer)?, self.temporary(64, 1));
             self.load_into(dest, entry);
             self.places[id.index()] = dest.read();
         }
@@ -254,7 +255,8 @@ impl Selector<'_> {
                 _ => 0b1111,
             };
             use LoadStoreOp::*;
-            let word = LoadStore { mask, ..LoadStore::new(sized([StoreU8, StoreU16, Store32, Store64, Store128], bytes)) };
+            let word =
+                LoadStore { mask, ..LoadStore::new(sized([StoreU8, StoreU16, Store32, Store64, Store128], bytes)) };
             self.access(word, Dest::NONE, data, address.plus(u32::from(first * (bits / 8))));
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::interface::{MOST_VARYINGS, in_slot};
 use super::{Selected, Selector};
 use crate::isa::{AluOp, LoadStore, LoadStoreOp, index_format, modifier};
 use crate::manifest::{NO_COLOUR, Slot};
-use crate::mir::{first_lanes, self, Dest, Inst, Reg, Role, Src};
+use crate::mir::{self, Dest, Inst, Reg, Role, Src, first_lanes};
 
 /// Where a blend shader finds the second colour.
 const SECOND_COLOUR: u8 = 2;
@@ -45,14 +45,18 @@ impl<'a> Selector<'a> {
         // The position comes first, and then everything by location.
         outputs.sort_by_key(|output| {
             let interface = self.declared(output).interface;
-            (interface.builtin != Some(Builtin::Position), interface.location.map(|first| first.saturating_add(output.element)))
+            (
+                interface.builtin != Some(Builtin::Position),
+                interface.location.map(|first| first.saturating_add(output.element)),
+            )
         });
         if self.entry.stage == Stage::Vertex {
             outputs.iter().try_for_each(|output| self.store_varying(output, &outputs[0]))
         } else if self.is_entry_point {
             self.write_out(&outputs)
         } else {
-            let kept: Vec<_> = outputs.iter().map(|output| self.as_words(output.value, self.declared(output).kind)).collect();
+            let kept: Vec<_> =
+                outputs.iter().map(|output| self.as_words(output.value, self.declared(output).kind)).collect();
             self.keep(&kept);
             Ok(())
         }
@@ -86,7 +90,9 @@ impl<'a> Selector<'a> {
     fn store_varying(&mut self, output: &Output, first: &Output) -> Selected {
         self.origin = output.origin;
         let (declared, Output { value, .. }) = (self.declared(output), *output);
-        if let Some(builtin @ (Builtin::Layer | Builtin::ViewportIndex | Builtin::CullDistance)) = declared.interface.builtin {
+        if let Some(builtin @ (Builtin::Layer | Builtin::ViewportIndex | Builtin::CullDistance)) =
+            declared.interface.builtin
+        {
             return self.unsupported(format!("`{}`, which Midgard's tiler does not take", builtin.name()));
         }
         let opcode = match declared.kind {
@@ -96,7 +102,9 @@ impl<'a> Selector<'a> {
             _ => LoadStoreOp::StoreVaryingU32,
         };
         let at_once = if declared.element.bits == 64 { 2 } else { 4 };
-        for (index, lane) in (self.tables.interface(output.variable, output.element)..).zip((0..value.lanes()).step_by(at_once)) {
+        for (index, lane) in
+            (self.tables.interface(output.variable, output.element)..).zip((0..value.lanes()).step_by(at_once))
+        {
             if index >= MOST_VARYINGS {
                 return self.unsupported(format!("more than {MOST_VARYINGS} varyings, the most on Midgard"));
             }
@@ -126,7 +134,9 @@ impl<'a> Selector<'a> {
                 Some(Builtin::FragDepth | Builtin::FragStencil) if self.entry.early_fragment_tests => continue,
                 Some(Builtin::FragDepth) => 1,
                 Some(Builtin::FragStencil) => 2,
-                Some(builtin) => return self.unsupported(format!("`{}`, which no writeout takes on Midgard", builtin.name())),
+                Some(builtin) => {
+                    return self.unsupported(format!("`{}`, which no writeout takes on Midgard", builtin.name()));
+                }
                 None if declared.interface.blend_index == 1 => 3,
                 None => 0,
             };
@@ -141,7 +151,8 @@ impl<'a> Selector<'a> {
                     origin: output.origin,
                 }),
                 3 => {
-                    let second = Dest::new(Reg::Node(self.code.node(self.origin, Role::Pinned(SECOND_COLOUR))), 32, 0b1111);
+                    let second =
+                        Dest::new(Reg::Node(self.code.node(self.origin, Role::Pinned(SECOND_COLOUR))), 32, 0b1111);
                     self.copy(second, src);
                     extras[place] = second.read();
                 }
@@ -166,11 +177,13 @@ impl<'a> Selector<'a> {
         for is_retry in [false, true] {
             for (number, Writeout { destination, srcs, origin }) in (0..).zip(writeouts) {
                 let is_last = number + 1 == count;
-                let kind = mir::Kind::Writeout { destination: *destination, retry: first + count + 2 * number, is_last };
+                let kind =
+                    mir::Kind::Writeout { destination: *destination, retry: first + count + 2 * number, is_last };
                 let arguments = Src::new(Reg::Fixed(1), 32);
                 let again = [Src::new(Reg::Fixed(0), 32), arguments.lane(0), arguments.lane(1), Src::NONE];
-                let srcs: [Src; 4] =
-                    std::array::from_fn(|index| if is_retry && srcs[index].reg != Reg::None { again[index] } else { srcs[index] });
+                let srcs: [Src; 4] = std::array::from_fn(|index| {
+                    if is_retry && srcs[index].reg != Reg::None { again[index] } else { srcs[index] }
+                });
                 self.origin = *origin;
                 self.insts.push(Inst::new(kind, Dest::NONE, &srcs, self.origin));
                 self.end_block();

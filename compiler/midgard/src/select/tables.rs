@@ -36,7 +36,8 @@ pub struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     pub fn new(function: &'a Function, live: &Liveness, manifest: &'a mut Manifest) -> Selected<Self> {
-        let (mut variables, mut resources) = (vec![false; function.variables.len()], vec![false; function.resources.len()]);
+        let (mut variables, mut resources) =
+            (vec![false; function.variables.len()], vec![false; function.resources.len()]);
         for id in live.ids() {
             match function[id].op {
                 Op::Load(variable) => variables[variable.index()] = true,
@@ -63,7 +64,8 @@ impl<'a> Tables<'a> {
             let (offset, stride) = (end.next_multiple_of(align), variable.element.bytes().next_multiple_of(align));
             end = offset.saturating_add(stride.saturating_mul(variable.len));
             if end > MOST_UNIFORM_BYTES {
-                let message = format!("more than {MOST_UNIFORM_BYTES} bytes of uniforms, the most in a buffer on Midgard");
+                let message =
+                    format!("more than {MOST_UNIFORM_BYTES} bytes of uniforms, the most in a buffer on Midgard");
                 return Err(Unsupported::new(message));
             }
             self.uniforms[index] = UniformPlace { buffer: DEFAULT_BUFFER, offset, stride };
@@ -135,7 +137,8 @@ impl<'a> Tables<'a> {
     /// Finds or adds the index of an input's or an output's element.
     pub fn interface(&mut self, id: VariableId, element: u32) -> u16 {
         let variable = &self.function.variables[id.index()];
-        let slots = if variable.storage == Storage::Input { &mut self.manifest.inputs } else { &mut self.manifest.outputs };
+        let slots =
+            if variable.storage == Storage::Input { &mut self.manifest.inputs } else { &mut self.manifest.outputs };
         if let Some(known) = slots.iter().find(|slot| slot.element == element && slot.variable.name == variable.name) {
             return known.index;
         }

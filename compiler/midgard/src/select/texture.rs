@@ -5,7 +5,7 @@ use spillscope_ir::{Axis, Dimension, InstId, Kind, Stage, TextureArgs, TextureKi
 use super::{Selected, Selector};
 use crate::isa::{AluOp, LoadStore, LoadStoreOp, Shape, Swizzle, Texel, Texture, TextureOp, texture_mode};
 use crate::manifest::SystemValue;
-use crate::mir::{first_lanes, self, Dest, Inst, Reg, Role, Src};
+use crate::mir::{self, Dest, Inst, Reg, Role, Src, first_lanes};
 
 /// Where the number of levels lies in a texture's system value.
 const LEVELS_OFFSET: u32 = 12;
@@ -31,7 +31,9 @@ impl Selector<'_> {
         let is_shadow = args.reference.is_some();
         let mut word = Texture {
             opcode: match texture.kind {
-                TextureKind::Sample | TextureKind::SampleBias if self.entry.stage == Stage::Fragment => TextureOp::Sample,
+                TextureKind::Sample | TextureKind::SampleBias if self.entry.stage == Stage::Fragment => {
+                    TextureOp::Sample
+                }
                 TextureKind::Fetch => TextureOp::Fetch,
                 _ => TextureOp::SampleLod,
             },
@@ -160,7 +162,12 @@ impl Selector<'_> {
                 ..Texture::default()
             };
             let pair = value.swizzle([first, first + 1, first, first]).masked(dest.mask >> first & 0b11);
-            self.insts.push(Inst::new(mir::Kind::Texture(word), dest.masked(dest.mask & 0b11 << first), &[pair], self.origin));
+            self.insts.push(Inst::new(
+                mir::Kind::Texture(word),
+                dest.masked(dest.mask & 0b11 << first),
+                &[pair],
+                self.origin,
+            ));
         }
         if dest != result {
             self.alu(AluOp::FMov, result, &[Src::NONE, dest.read()]);
