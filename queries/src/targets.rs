@@ -10,7 +10,8 @@ use spillscope_machine::target::Target;
 /// One link in the chain for each family.
 fn targets() -> impl Iterator<Item = &'static dyn Target> {
     let adreno = spillscope_adreno::GPUS.into_iter().map(|gpu| gpu as &dyn Target);
-    std::iter::empty().chain(adreno)
+    let midgard = spillscope_midgard::GPUS.into_iter().map(|gpu| gpu as &dyn Target);
+    std::iter::empty().chain(adreno).chain(midgard)
 }
 
 const DEFAULTS: [&str; 3] = ["a630", "g13", "t860"];

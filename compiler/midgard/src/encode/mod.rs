@@ -47,7 +47,7 @@ pub fn encode(code: &Code, manifest: &Manifest) -> (Vec<u8>, Tag) {
                 Kind::Branch { op: op @ BranchOp::Wait, condition, .. } => {
                     Some(Branch::new(op, condition, bundle.tag, -(bundle.tag.quadwords() as i32)))
                 }
-                Kind::Branch { op, condition, target } => Some(towards(op, condition, target)),
+                Kind::Branch { op, condition, target, .. } => Some(towards(op, condition, target)),
                 Kind::Writeout { retry, is_last, .. } => {
                     bundle.next_tag = if is_last { Tag::End } else { bundle.next_tag };
                     Some(towards(BranchOp::Writeout, Condition::Always, retry))

@@ -146,8 +146,8 @@ pub enum Kind {
     LoadStore { word: LoadStore, order: Option<Order> },
     /// `[coordinates, level of detail, offset, the texture's and the sampler's slots]`
     Texture(Texture),
-    /// `[condition]`. Only [`BranchOp::Branch`] has a target, which is a block.
-    Branch { op: BranchOp, condition: Condition, target: u32 },
+    /// `[condition]`. Only [`BranchOp::Branch`] has a target, which is a block. `ends_arm` marks the jump over an `else`.
+    Branch { op: BranchOp, condition: Condition, target: u32, ends_arm: bool },
     /// `[colour, depth, stencil, second colour]`. Scheduling turns depth and stencil into one source, which is `r1`.
     Writeout { destination: u16, retry: u32, is_last: bool },
     /// A value that is in a register at the start. Like `Keep`, it is not encoded.

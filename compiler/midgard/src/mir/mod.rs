@@ -83,7 +83,7 @@ impl Code {
 
     pub fn successors(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
         let (target, goes_on) = match self.blocks[block].insts.last().map(|inst| inst.kind) {
-            Some(Kind::Branch { op: BranchOp::Branch, condition, target }) => {
+            Some(Kind::Branch { op: BranchOp::Branch, condition, target, .. }) => {
                 (Some(target), condition != Condition::Always)
             }
             Some(Kind::Writeout { retry, is_last, .. }) => (Some(retry), !is_last),

@@ -20,13 +20,13 @@ pub fn simplify(code: &mut Code) {
             Some((_, target)) if block < target && target <= following => _ = code.blocks[block].insts.pop(),
             // An empty first arm: `if` branches over a lone jump over the second.
             Some((condition @ (Condition::True | Condition::False), target))
-                if target == block + 2 && arrivals[block + 1] == 1 && is_lone_exit(code, block) =>
+                if target == block + 2 && arrivals[block + 1] == 1 && is_empty_arm(code, block + 1) =>
             {
                 let condition = if condition == Condition::True { Condition::False } else { Condition::True };
                 if let (Some(Inst { kind: Kind::Branch { op, target, .. }, .. }), Some(branch)) =
                     (code.blocks[block + 1].insts.pop(), code.blocks[block].insts.last_mut())
                 {
-                    branch.kind = Kind::Branch { op, condition, target };
+                    branch.kind = Kind::Branch { op, condition, target, ends_arm: false };
                 }
             }
             _ => {}
@@ -39,17 +39,12 @@ pub fn simplify(code: &mut Code) {
 
 fn last_branch(code: &Code, block: usize) -> Option<(Condition, usize)> {
     match code.blocks[block].insts.last()?.kind {
-        Kind::Branch { op: BranchOp::Branch, condition, target } => Some((condition, target as usize)),
+        Kind::Branch { op: BranchOp::Branch, condition, target, .. } => Some((condition, target as usize)),
         _ => None,
     }
 }
 
-/// Whether the next block only jumps, for the same `if` as this one's branch. Mesa keeps a `break`'s own jump.
-fn is_lone_exit(code: &Code, block: usize) -> bool {
-    match (&code.blocks[block].insts[..], &code.blocks[block + 1].insts[..]) {
-        ([.., branch], [jump]) => {
-            jump.origin == branch.origin && matches!(last_branch(code, block + 1), Some((Condition::Always, _)))
-        }
-        _ => false,
-    }
+/// Mesa does the same for no other jump, such as a `break`.
+fn is_empty_arm(code: &Code, block: usize) -> bool {
+    matches!(code.blocks[block].insts[..], [Inst { kind: Kind::Branch { ends_arm: true, .. }, .. }])
 }

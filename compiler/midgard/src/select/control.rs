@@ -126,7 +126,10 @@ impl Selector<'_> {
             Op::Else => {
                 let exit = is_reached.then(|| {
                     self.hand_over_from(id);
-                    self.jump(0)
+                    let kind =
+                        Kind::Branch { op: BranchOp::Branch, condition: Condition::Always, target: 0, ends_arm: true };
+                    self.insts.push(Inst::new(kind, Dest::NONE, &[], self.origin));
+                    self.end_block() - 1
                 });
                 self.leave();
                 self.flow.enter(None, exit);
@@ -174,7 +177,8 @@ impl Selector<'_> {
     /// Ends the block with a branch, and returns the block's number.
     fn branch(&mut self, op: BranchOp, test: Option<(Src, Condition)>, target: u32) -> u32 {
         let (src, condition) = test.unwrap_or((Src::NONE, Condition::Always));
-        self.insts.push(Inst::new(Kind::Branch { op, condition, target }, Dest::NONE, &[src], self.origin));
+        let kind = Kind::Branch { op, condition, target, ends_arm: false };
+        self.insts.push(Inst::new(kind, Dest::NONE, &[src], self.origin));
         self.end_block() - 1
     }
 

@@ -9,12 +9,14 @@ use crate::{compile, listing, try_compile};
 
 /// Keeps `count` values of a type live across a loop, and `uniforms` vectors in use.
 fn kernel(count: u32, ty: &str, uniforms: u32) -> String {
-    let mut text = format!("fn main {{\n uniform @u: float b32x4 len={}\n resource $Data: storage_block\n", uniforms.max(1));
+    let mut text =
+        format!("fn main {{\n uniform @u: float b32x4 len={}\n resource $Data: storage_block\n", uniforms.max(1));
     text += "%h: handle = resource $Data, 0\n";
     for value in 0..count {
         writeln!(text, "%v{value}: {ty} = read.storage.align16 %h, {}", 16 * value).unwrap();
     }
-    text += "loop {\n %n: b32 = atomic.storage.add %h, 0, 1\n %c: b1 = ieq %n, 9\n if %c {\n break\n }\n continue\n }\n";
+    text +=
+        "loop {\n %n: b32 = atomic.storage.add %h, 0, 1\n %c: b1 = ieq %n, 9\n if %c {\n break\n }\n continue\n }\n";
     for value in 0..count {
         writeln!(text, "%w{value}: {ty} = fmul %v{value}, %v{}", (value + 1) % count).unwrap();
         writeln!(text, "write.storage.align16 %h, {}, %w{value}", 16 * value).unwrap();

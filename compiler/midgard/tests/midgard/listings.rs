@@ -20,7 +20,14 @@ fn modifiers_fold_and_a_value_that_dies_in_its_bundle_takes_no_register() {
         %c: b32x3 = fsat %s
         return %c
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        0000 vmul   fmul.32 r24.xyz, r0.xyz, r1.zyx
+             vadd   fadd.32.sat r0.xyz, -r24.xyz, #0.5
+    "#]],
+    );
 }
 
 #[test]
@@ -33,7 +40,16 @@ fn a_vector_is_built_by_masked_writes_and_a_condition_is_computed_in_place() {
         %v: b32x3 = vec %r, %s, 1.0
         return %v
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        0000 sadd   flt.32 r31.w, r0.x, r0.y
+             vadd   icsel.32 r0.y, r0.x, <0x3e99999a>
+             smul   fmov.32 r0.z, #1.0
+             vlut   frcp.32 r0.x, r0.x
+    "#]],
+    );
 }
 
 #[test]
@@ -45,7 +61,21 @@ fn a_vertex_shader_does_the_viewport_transform() {
         store @gl_Position, 0, %p
         return
     }";
-    check(Stage::Vertex, text, expect![]);
+    check(
+        Stage::Vertex,
+        text,
+        expect![[r#"
+        0000 ldst   ld_attr.f32 r0.xyzw, attribute[0].xyzw
+        0010 vlut   frcp.32 r0.w, r0.w
+        0020 smul   fmax.32 r0.w, r0.w, #-32768.0
+        0030 sadd   fmin.32 r0.w, r0.w, #32768.0
+             vlut   fmul.32 r0.xyz, r0.xyz, r0.www
+        0050 vmul   fmul.32 r24.xyz, r0.xyz, r23.xyz
+             vadd   fadd.32 r26.xyz, r24.xyz, r22.xyz
+             smul   imov.32 r26.w, r0.w
+        0070 ldst   st_vary.f32 varying[0], r26.xyzw
+    "#]],
+    );
 }
 
 #[test]
@@ -61,7 +91,23 @@ fn a_projected_varying_goes_straight_to_the_texture_pipe() {
         store @colour, 0, %t
         return
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        0000 ldst   ld_vary.f32 r0.xyz, varying[0].xyz
+        0010 vlut   frcp.32 r1.x, r0.z
+        0020 vlut   frcp.32 r1.y, r0.z
+        0030 vlut   fmul.32 r28.xy, r0.xy, r1.xy
+        0040 tex    tex.2d.f r28.xyzw, texture[0].xyzw, sampler[0], r28.xyxx
+        0050 vmul   imov.32 r0.xyzw, r28.xyzw
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0070
+        0070 vmul   imov.32 r0.xyzw, r0.xyzw
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0070
+    "#]],
+    );
 }
 
 #[test]
@@ -78,7 +124,30 @@ fn each_render_target_has_a_writeout_and_depth_goes_with_the_first() {
         store @gl_FragDepth, 0, %v.y
         return
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        0000 ldst   ld_vary.f32 r4.xyzw, varying[0].xyzw
+        0010 vmul   fmul.32 r0.xyzw, r4.xyzw, r4.xyzw
+             vadd   iadd.32 r1.w, r31.x, #0
+             smul   imov.32 r1.x, r4.y
+             branch writeout 0x0050
+        0030 vmul   imov.32 r0.xyzw, r4.wzww
+             sadd   imov.32 r1.z, #256
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0080
+        0050 vmul   imov.32 r0.xyzw, r0.xyzw
+             vadd   iadd.32 r1.w, r31.x, #0
+             smul   imov.32 r1.x, r1.x
+             branch writeout 0x0050
+        0070 branch branch 0x0030
+        0080 vmul   imov.32 r0.xyzw, r0.xyzw
+             sadd   imov.32 r1.z, #256
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0080
+    "#]],
+    );
 }
 
 #[test]
@@ -101,7 +170,21 @@ fn a_loop_updates_its_values_in_place_and_swaps_through_a_copy() {
         %r: b32 = phi %x
         return %r
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+            0000 smul   imov.32 r0.w, #0
+            0010 smul   ile.32 r31.w, r0.z, r0.w
+                 branch branch.false 0x0030
+            0020 branch branch 0x0060
+            0030 smul   imov.32 r1.x, r0.x
+            0040 sadd   imov.32 r0.x, r0.y
+                 vadd   iadd.32 r0.w, r0.w, #1
+                 smul   imov.32 r0.y, r1.x
+                 branch branch 0x0010
+        "#]],
+    );
 }
 
 #[test]
@@ -117,5 +200,15 @@ fn a_buffer_is_addressed_by_its_base_and_a_shifted_index() {
         write.storage.align8 %h, %at, %w
         return
     }";
-    check(Stage::Compute, text, expect![]);
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
+        0000 ldst   ldst_mov r26.x, global_id.xyzx
+        0010 vlut   imov.32 r26.zw, r23.xy
+        0020 ldst   ld.64 r0.xy, [r26.z + (r26.x << 3) + 0].xy
+        0030 vmul   imul.64 r27.x, r0.x, r0.x
+        0040 ldst   st.64 [r26.z + (r26.x << 3) + 0], r27.xyzw
+    "#]],
+    );
 }
