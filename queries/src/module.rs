@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Entry, Holder, Name, Site, Stage};
+use spillscope_ir::{Entry, Function, Holder, Name, Site, Stage, Storage};
 use spillscope_source::navigation::Navigation;
 use spillscope_source::{Diagnostic, FileId, Severity, Span};
 
@@ -159,6 +159,19 @@ impl Module {
         let outwards =
             std::iter::successors(self.language.included_at(file), |span| self.language.included_at(span.file));
         outwards.take(self.files.len()).find(|span| span.file == FileId::ROOT)
+    }
+
+    /// A function's uniforms by where they are declared. No edit that keeps their order changes it.
+    pub(crate) fn uniform_order(&self, function: &Function) -> Vec<Name> {
+        let uniforms = function.variables.iter().filter(|variable| variable.storage == Storage::Uniform);
+        let mut declared: Vec<(Span, &Name)> = uniforms
+            .filter_map(|variable| {
+                let holder = *function.origins.trace(variable.origin).holders.first()?;
+                Some((self.language.holder(holder)?.span, &variable.name))
+            })
+            .collect();
+        declared.sort_by_key(|&(span, _)| span);
+        declared.into_iter().map(|(_, name)| name.clone()).collect()
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

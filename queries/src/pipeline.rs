@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Entry, Function, OriginId, Shader, Stage};
+use spillscope_ir::{Entry, Function, Name, OriginId, Shader, Stage};
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Options, Staged, Unsupported};
 use spillscope_source::{Diagnostic, Severity};
@@ -35,6 +35,7 @@ pub(crate) struct Compilation<'db> {
     entry: Entry,
     #[returns(copy)]
     is_entry_point: bool,
+    uniform_order: Vec<Name>,
     /// The fragment shader that this vertex shader is linked with.
     #[returns(copy)]
     fragment: Option<Closure<'db>>,
@@ -71,7 +72,12 @@ fn schedule<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Staged, Fault
         key.fragment(db).map(|fragment| simplify(db, fragment).as_ref().map_err(Clone::clone)).transpose()?;
     let linked = attempt(|| Ok(fragment.map(|fragment| spillscope_opt::link(function, fragment))))?;
     let function = linked.as_ref().unwrap_or(function);
-    let shader = Shader { function, entry: key.entry(db), is_entry_point: key.is_entry_point(db) };
+    let shader = Shader {
+        function,
+        entry: key.entry(db),
+        is_entry_point: key.is_entry_point(db),
+        uniform_order: key.uniform_order(db),
+    };
     attempt(|| key.target(db).schedule(shader, key.options(db), &|| db.unwind_if_revision_cancelled()))
 }
 
@@ -175,7 +181,8 @@ fn compile<'db>(
     let (module, target) = (closures.front.module.clone(), build.target(db));
     let simplified = closures.simplified(function);
     let result = simplified.clone().and_then(|(closure, ir)| {
-        let key = Compilation::new(db, closure, entry, is_entry_point, fragment, target, build.options(db));
+        let order = module.uniform_order(ir);
+        let key = Compilation::new(db, closure, entry, is_entry_point, order, fragment, target, build.options(db));
         // An origin that a back end gives may belong to a table that has grown since.
         let origins_of = |fault| guarded(|| locate(fault, &module, function, Some(ir)));
         let located = |fault| origins_of(fault).unwrap_or_else(|_| locate(fault, &module, function, None));

@@ -202,4 +202,6 @@ pub struct Shader<'a> {
     pub function: &'a Function,
     pub entry: Entry,
     pub is_entry_point: bool,
+    /// The function's uniforms in the order that they are declared, which a driver lays them out in. Any may be missing.
+    pub uniform_order: &'a [Name],
 }

@@ -13,7 +13,7 @@ pub const VIEWPORT_SCALE: &str = "gl_ViewportScale";
 pub const VIEWPORT_OFFSET: &str = "gl_ViewportOffset";
 
 /// A scale and an offset for window `y`, which the driver changes when the framebuffer is upside down.
-const WINDOW_Y: &str = "gl_WindowYTransform";
+pub const WINDOW_Y: &str = "gl_WindowYTransform";
 
 /// A larger `1 / w` loses too much precision in clipping.
 const MOST_RECIPROCAL_W: f64 = 32768.0;

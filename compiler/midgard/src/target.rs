@@ -103,7 +103,7 @@ impl Target for Midgard {
         let function = specialised.map_err(|error| Unsupported::new(error.to_string()))?.main;
         let mut manifest =
             Manifest { workgroup: shader.entry.workgroup, ..Manifest::new(self.gpu, shader.entry.stage) };
-        let mut unscheduled = select::select(&function, shader.entry, shader.is_entry_point, &mut manifest)?;
+        let mut unscheduled = select::select(Shader { function: &function, ..shader }, &mut manifest)?;
         poll();
         prepare::prepare(&mut unscheduled, &mut manifest);
         poll();

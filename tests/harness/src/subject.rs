@@ -131,7 +131,8 @@ impl Unit {
             }
             Subject::Simplified => Ok(Box::new(Interpreter::new(self.entry, &self.main, []))),
             Subject::Machine(gpu, options) => {
-                let shader = Shader { function: &self.main, entry: self.entry, is_entry_point: true };
+                let shader =
+                    Shader { function: &self.main, entry: self.entry, is_entry_point: true, uniform_order: &[] };
                 let program = gpu.compile(shader, options).map_err(|refusal| Problem::Unsupported(refusal.message))?;
                 let build =
                     Build { code: &program.code, preamble: &program.preamble, manifest: &program.manifest.to_json() };

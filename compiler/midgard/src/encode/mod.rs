@@ -42,7 +42,14 @@ pub fn encode(code: &Code, manifest: &Manifest) -> (Vec<u8>, Tag) {
         if let Body::Alu(alu) = &mut bundle.body {
             alu.branch = match insts[insts.len() - 1].kind {
                 Kind::Branch { op: op @ BranchOp::Discard, condition, .. } => {
-                    Some(Branch::new(op, condition, Tag::None, DISCARD_OFFSET))
+                    // A disassembler checks the tag against any block that starts there.
+                    let there = starts.binary_search_by_key(&(end + DISCARD_OFFSET), |start| start.1);
+                    Some(Branch::new(
+                        op,
+                        condition,
+                        there.map_or(Tag::None, |block| tags[starts[block].0]),
+                        DISCARD_OFFSET,
+                    ))
                 }
                 Kind::Branch { op: op @ BranchOp::Wait, condition, .. } => {
                     Some(Branch::new(op, condition, bundle.tag, -(bundle.tag.quadwords() as i32)))

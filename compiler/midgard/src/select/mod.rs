@@ -16,7 +16,7 @@ mod tables;
 mod texture;
 mod vectors;
 
-use spillscope_ir::{Entry, Function, InstId, Op, OriginId, Structure};
+use spillscope_ir::{Entry, Function, InstId, Op, OriginId, Shader, Structure};
 use spillscope_machine::target::Unsupported;
 use spillscope_opt::Liveness;
 
@@ -47,7 +47,8 @@ struct Selector<'a> {
 }
 
 /// Adds to the manifest whatever the code uses.
-pub fn select(function: &Function, entry: Entry, is_entry_point: bool, manifest: &mut Manifest) -> Selected<Code> {
+pub fn select(shader: Shader<'_>, manifest: &mut Manifest) -> Selected<Code> {
+    let Shader { function, entry, is_entry_point, .. } = shader;
     let structure = Structure::of(function);
     let live = Liveness::of(function, &structure);
     let mut selector = Selector {
@@ -61,7 +62,7 @@ pub fn select(function: &Function, entry: Entry, is_entry_point: bool, manifest:
         insts: Vec::with_capacity(function.insts.len()),
         origin: OriginId::NONE,
         flow: Flow::new(structure),
-        tables: Tables::new(function, &live, manifest)?,
+        tables: Tables::new(shader, &live, manifest)?,
         outputs: Vec::new(),
     };
     selector.begin();

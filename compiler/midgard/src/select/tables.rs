@@ -1,13 +1,14 @@
 //! Gives uniforms, system values, resources, inputs and outputs their places, and lists them in the manifest.
 
-use spillscope_ir::{Function, Op, ResourceId, ResourceKind, Storage, VariableId};
+use rustc_hash::FxHashMap;
+use spillscope_ir::{Function, Name, Op, ResourceId, ResourceKind, Shader, Storage, VariableId};
 use spillscope_machine::layout::{ResourceSlot, UniformSlot};
 use spillscope_machine::target::Unsupported;
 use spillscope_opt::Liveness;
 
 use super::Selected;
 use crate::isa::{LoadStore, QUADWORD};
-use crate::lower::{VIEWPORT_OFFSET, VIEWPORT_SCALE};
+use crate::lower::{VIEWPORT_OFFSET, VIEWPORT_SCALE, WINDOW_Y};
 use crate::manifest::{DEFAULT_BUFFER, FIRST_BLOCK, Manifest, SYSTEM_BUFFER, Slot, SystemValue};
 
 const MOST_UNIFORM_BYTES: u32 = 64 << 10;
@@ -35,7 +36,8 @@ pub struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(function: &'a Function, live: &Liveness, manifest: &'a mut Manifest) -> Selected<Self> {
+    pub fn new(shader: Shader<'a>, live: &Liveness, manifest: &'a mut Manifest) -> Selected<Self> {
+        let function = shader.function;
         let (mut variables, mut resources) =
             (vec![false; function.variables.len()], vec![false; function.resources.len()]);
         for id in live.ids() {
@@ -47,21 +49,24 @@ impl<'a> Tables<'a> {
         }
         let uniforms = vec![UniformPlace::default(); variables.len()];
         let mut tables = Self { function, manifest, uniforms, slots: vec![0; resources.len()] };
-        tables.place_uniforms(&variables)?;
+        tables.place_uniforms(&variables, shader.uniform_order)?;
         tables.place_resources(&resources)?;
         Ok(tables)
     }
 
-    /// Packs the default block tightly, as Mesa does.
-    fn place_uniforms(&mut self, is_used: &[bool]) -> Selected {
+    /// Packs the default block tightly and in order, as Mesa does. That decides which uniforms can be preloaded.
+    fn place_uniforms(&mut self, is_used: &[bool], order: &[Name]) -> Selected {
+        let ranks: FxHashMap<&Name, usize> = order.iter().zip(0..).collect();
+        let mut members: Vec<_> = (self.function.variables.iter().enumerate())
+            .filter(|&(index, variable)| variable.storage == Storage::Uniform && is_used[index])
+            .filter(|(_, variable)| ![VIEWPORT_SCALE, VIEWPORT_OFFSET].contains(&variable.name.as_str()))
+            .collect();
+        members.sort_by_cached_key(|(_, variable)| ranks.get(&variable.name).copied().unwrap_or(usize::MAX));
         let mut end = 0u32;
-        for (index, variable) in self.function.variables.iter().enumerate() {
-            let is_system_value = [VIEWPORT_SCALE, VIEWPORT_OFFSET].contains(&variable.name.as_str());
-            if variable.storage != Storage::Uniform || !is_used[index] || is_system_value {
-                continue;
-            }
+        for (index, variable) in members {
             let align = if variable.element.bits == 64 { 8 } else { 4 };
-            let (offset, stride) = (end.next_multiple_of(align), variable.element.bytes().next_multiple_of(align));
+            let offset = end.next_multiple_of(if variable.name == WINDOW_Y { QUADWORD as u32 } else { align });
+            let stride = variable.element.bytes().next_multiple_of(align);
             end = offset.saturating_add(stride.saturating_mul(variable.len));
             if end > MOST_UNIFORM_BYTES {
                 let message =

@@ -26,7 +26,12 @@ fn simplified(text: &str) -> Function {
 
 /// A function named `main` is a fragment shader.
 fn specialised(function: &Function, profile: &Profile, hooks: &mut dyn Hooks) -> Specialised {
-    let shader = Shader { function, entry: Entry::new(Stage::Fragment), is_entry_point: function.name == "main" };
+    let shader = Shader {
+        function,
+        entry: Entry::new(Stage::Fragment),
+        is_entry_point: function.name == "main",
+        uniform_order: &[],
+    };
     specialise(shader, profile, hooks, &|| {}).unwrap()
 }
 
