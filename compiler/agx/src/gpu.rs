@@ -51,3 +51,21 @@ pub static G13: Gpu = gpu("g13", "Apple G13", &["M1", "M1 Pro", "M1 Max", "M1 Ul
 pub static G14: Gpu = gpu("g14", "Apple G14", &["M2", "M2 Pro", "M2 Max", "M2 Ultra"]);
 
 pub static GPUS: [&Gpu; 2] = [&G13, &G14];
+
+fn step(registers: u16) -> (u16, u32) {
+    THREADS.into_iter().find(|&(most, _)| registers <= most).unwrap_or(THREADS[THREADS.len() - 1])
+}
+
+/// The most halves that leave as many threads resident as these do.
+pub(crate) fn top_of_step(registers: u16) -> u16 {
+    step(registers).0
+}
+
+pub(crate) fn occupancy(registers: u16) -> f64 {
+    f64::from(step(registers).1) / f64::from(MOST_THREADS)
+}
+
+/// The most halves that let a whole workgroup be resident.
+pub(crate) fn most_registers(workgroup_threads: u32) -> Option<u16> {
+    THREADS.into_iter().rfind(|&(_, threads)| threads >= workgroup_threads).map(|(most, _)| most)
+}

@@ -145,8 +145,6 @@ pub enum Source {
     IsFirstOfFan,
     /// 16 bits: 255 if the main part runs the depth and stencil tests, and 0 if a later part does.
     TestedSamples,
-    /// 16 bits: not zero if the depth test never passes.
-    DepthNever,
     /// 32 bits: for each of four samples, x and then y in sixteenths of a pixel.
     SamplePositions,
 }
@@ -210,7 +208,6 @@ impl Source {
             Self::FixedPointSize => "the fixed point size",
             Self::IsFirstOfFan => "whether flat values come from a fan's first vertex",
             Self::TestedSamples => "the samples to test",
-            Self::DepthNever => "whether the depth test never passes",
             Self::SamplePositions => "the positions of samples",
         };
         text.to_owned()

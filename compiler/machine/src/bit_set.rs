@@ -11,6 +11,10 @@ impl BitSet {
         Self { words: vec![0; capacity.div_ceil(64)] }
     }
 
+    pub fn clear(&mut self) {
+        self.words.fill(0);
+    }
+
     pub fn contains(&self, index: usize) -> bool {
         self.words[index / 64] >> (index % 64) & 1 == 1
     }

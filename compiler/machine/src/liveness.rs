@@ -41,7 +41,8 @@ impl Liveness {
         self.live_out(block).binary_search(&value).is_ok()
     }
 
-    fn across_blocks<O: Opcode>(function: &Function<O>) -> Self {
+    /// Leaves the operands unmarked.
+    pub fn across_blocks<O: Opcode>(function: &Function<O>) -> Self {
         let blocks = function.blocks.len();
         let mut liveness = Self { live_in: vec![Vec::new(); blocks], live_out: vec![Vec::new(); blocks] };
         if blocks == 1 {

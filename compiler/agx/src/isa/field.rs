@@ -194,7 +194,7 @@ pub enum Field {
     Shadow,
     /// The extra operand ends with offsets, four bits an axis.
     Offset,
-    /// Gives the level before clamping and then the one used, in place of a texel.
+    /// Gives the level that is used and then the one before clamping, in place of a texel.
     QueryLod,
     /// 1 plus twice the channel that is gathered.
     Gather,

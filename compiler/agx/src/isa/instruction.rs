@@ -150,9 +150,7 @@ impl Instruction {
         let form = self.opcode().form();
         let mut word = form.pattern | self.operation.word();
         for (place, &operand) in form.operands.iter().zip(&self.operands) {
-            let bits = place.codec.encode(operand).filter(|&bits| place.bits.fits(bits.into()));
-            let bits = bits.ok_or_else(|| format!("the {} of `{self}` cannot be encoded", place.name))?;
-            word |= place.bits.place(bits.into());
+            word |= place.encode(operand).ok_or_else(|| format!("the {} of `{self}` cannot be encoded", place.name))?;
         }
         let is_long = form.long > form.short && (self.is_long || word >> (8 * form.short) != 0);
         word |= u128::from(is_long) << form.length_bit;

@@ -3,6 +3,7 @@
 use spillscope_machine::encoding::Bits;
 
 use super::Field::{self, *};
+use super::Operand;
 use super::codec::*;
 
 /// Where an operand lies.
@@ -11,6 +12,14 @@ pub struct Place {
     pub name: &'static str,
     pub codec: &'static Codec,
     pub bits: Bits,
+}
+
+impl Place {
+    /// A word that holds the operand, if this place can.
+    pub fn encode(&self, operand: Operand) -> Option<u128> {
+        let bits = self.codec.encode(operand)?.into();
+        self.bits.fits(bits).then(|| self.bits.place(bits))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

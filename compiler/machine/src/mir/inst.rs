@@ -87,7 +87,7 @@ impl From<Value> for Def {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand<C> {
     Value(Value),
     Constant(C),

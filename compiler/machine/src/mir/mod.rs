@@ -92,6 +92,8 @@ pub struct Effects {
 
 impl Effects {
     pub const NONE: Self = Self { reads: 0, writes: 0 };
+    /// Keeps an instruction alive, and in order with nothing.
+    pub const UNORDERED: Self = Self { reads: 0, writes: 1 << 15 };
     pub const BARRIER: Self = Self { reads: 0, writes: u16::MAX };
 
     pub const fn reads(resources: u16) -> Self {

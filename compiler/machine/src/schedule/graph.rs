@@ -211,7 +211,7 @@ impl Accesses {
 
     /// Orders an instruction's effects, whose bit 0 is resource `first`.
     pub fn apply(&mut self, graph: &mut GraphBuilder, node: Node, effects: Effects, first: usize) {
-        let mut touched = effects.reads | effects.writes;
+        let mut touched = if effects == Effects::UNORDERED { 0 } else { effects.reads | effects.writes };
         while touched != 0 {
             let bit = touched.trailing_zeros() as usize;
             touched &= touched - 1;

@@ -16,6 +16,8 @@
 
 mod graph;
 mod list;
+mod pressure;
 
 pub use graph::{Accesses, Edge, Graph, GraphBuilder, Node, Producers};
 pub use list::{Direction, List, reorder};
+pub use pressure::{Urgency, lower_pressure};

@@ -1,0 +1,164 @@
+//! Builds every subgroup operation from those that the hardware has: ballots, broadcasts, shuffles by a constant, and
+//! the common reductions and exclusive scans of 16 and 32 bits.
+
+use spillscope_ir::{Alu, Builder, Domain, Op, Subgroup, Type, Value, Values};
+
+use super::{Lowering, with};
+use crate::isa::{SIMD_WIDTH, SpecialRegister};
+
+const QUAD: u8 = 4;
+
+impl Lowering<'_> {
+    pub(super) fn subgroup(&mut self, b: &mut Builder, kind: Subgroup, args: &[Value]) -> Option<Value> {
+        Some(match kind {
+            Subgroup::Elect => self.elect(b),
+            Subgroup::Any => {
+                let set = ballot(b, args[0]);
+                with(b, Alu::INe, set, 0)
+            }
+            Subgroup::All => {
+                let fails = b.not(args[0]);
+                let set = ballot(b, fails);
+                with(b, Alu::IEq, set, 0)
+            }
+            Subgroup::Ballot => {
+                let (set, zero) = (ballot(b, args[0]), b.word(0));
+                b.vec(&[set, zero, zero, zero])
+            }
+            _ => {
+                let lanes: Values = args[0].scalars().map(|lane| self.scalar(b, kind, lane, args.get(1).copied())).collect();
+                b.vec(&lanes)
+            }
+        })
+    }
+
+    fn elect(&mut self, b: &mut Builder) -> Value {
+        let place = self.register(b, SpecialRegister::ActiveIndex, 16);
+        with(b, Alu::IEq, place, 0)
+    }
+
+    fn scalar(&mut self, b: &mut Builder, kind: Subgroup, value: Value, operand: Option<Value>) -> Value {
+        let lane = self.register(b, SpecialRegister::Lane, 32);
+        let thread = match (kind, operand) {
+            (Subgroup::Reduce(op, cluster), _) => return combine(b, lane, op, value, Some(cluster)),
+            (Subgroup::ExclusiveScan(op), _) => return combine(b, lane, op, value, None),
+            (Subgroup::InclusiveScan(op), _) => {
+                let before = combine(b, lane, op, value, None);
+                return b.alu(op, &[before, value]);
+            }
+            (Subgroup::BroadcastFirst, _) => {
+                let is_first = self.elect(b);
+                let set = ballot(b, is_first);
+                let first = b.alu(Alu::UFindMsb, &[set]);
+                return moved(b, Subgroup::Broadcast, value, Some(first));
+            }
+            (Subgroup::Broadcast | Subgroup::QuadBroadcast, _) | (_, None) => return moved(b, kind, value, operand),
+            (_, Some(constant)) if b.constant(constant).is_some() => return moved(b, kind, value, operand),
+            (Subgroup::ShuffleXor, Some(mask)) => b.xor(lane, mask),
+            (Subgroup::ShuffleUp, Some(distance)) => b.isub(lane, distance),
+            (Subgroup::ShuffleDown, Some(distance)) => b.iadd(lane, distance),
+            (_, Some(thread)) => thread,
+        };
+        // A quad's threads can differ in which quad they read, but not in where within it.
+        let (quad, place) = (with(b, Alu::And, thread, u64::from(SIMD_WIDTH) - 4), with(b, Alu::And, thread, 3));
+        let mut result = None;
+        for candidate in 0..QUAD.into() {
+            let (thread, is_wanted) = (with(b, Alu::IAdd, quad, candidate), with(b, Alu::IEq, place, candidate));
+            let read = moved(b, Subgroup::Broadcast, value, Some(thread));
+            result = Some(result.map_or(read, |other| b.select(is_wanted, read, other)));
+        }
+        result.unwrap_or(value)
+    }
+}
+
+fn ballot(b: &mut Builder, condition: Value) -> Value {
+    b.emit(Op::Subgroup(Subgroup::Ballot), Type::new(32, 4), &[condition]).lane(0)
+}
+
+/// An operation that only moves a scalar between threads.
+fn moved(b: &mut Builder, kind: Subgroup, value: Value, operand: Option<Value>) -> Value {
+    if b.bits(value) == 64 {
+        let [low, high] = [b.low(value), b.high(value)].map(|half| moved(b, kind, half, operand));
+        return b.join(low, high);
+    }
+    let (ty, args): (_, Values) = (b.type_of(value), [value].into_iter().chain(operand).collect());
+    b.emit(Op::Subgroup(kind), ty, &args)
+}
+
+/// A reduction over clusters of a size, or else an exclusive scan.
+fn combine(b: &mut Builder, lane: Value, op: Alu, value: Value, cluster: Option<u8>) -> Value {
+    let bits = b.bits(value);
+    if bits < 16 {
+        let widen = match (bits, op.reads()) {
+            (1, _) => Alu::B2I,
+            (_, Domain::Signed) => Alu::I2I,
+            _ => Alu::U2U,
+        };
+        let wide = b.convert(widen, 16, value);
+        let mut combined = combine(b, lane, op, wide, cluster);
+        if cluster.is_none() && op.reads() == Domain::Signed {
+            // The first thread gets the identity of the wider type.
+            let limit = identity(b, op, 8);
+            let limit = b.convert(Alu::I2I, 16, limit);
+            combined = b.alu(op, &[combined, limit]);
+        }
+        return if bits == 1 { with(b, Alu::INe, combined, 0) } else { b.convert(Alu::U2U, 8, combined) };
+    }
+    let cluster = cluster.map(|size| if u32::from(size) >= SIMD_WIDTH { 0 } else { size });
+    match cluster {
+        Some(1) => value,
+        None | Some(0 | QUAD) if bits <= 32 && op != Alu::IMul => {
+            let kind = cluster.map_or(Subgroup::ExclusiveScan(op), |size| Subgroup::Reduce(op, size));
+            b.emit(Op::Subgroup(kind), Type::scalar(bits), &[value])
+        }
+        _ => combine_in_turn(b, lane, op, value, cluster),
+    }
+}
+
+/// Goes through the active threads one by one, each thread taking in those that count for it.
+fn combine_in_turn(b: &mut Builder, lane: Value, op: Alu, value: Value, cluster: Option<u8>) -> Value {
+    let bits = b.bits(value);
+    let parts = |b: &mut Builder, sum: Value| -> Values {
+        if bits == 64 { [b.low(sum), b.high(sum)].into_iter().collect() } else { [sum].into_iter().collect() }
+    };
+    let whole = |b: &mut Builder, parts: &[Value]| if bits == 64 { b.join(parts[0], parts[1]) } else { parts[0] };
+    let (always, nothing, one) = (b.boolean(true), identity(b, op, bits), b.word(1));
+    let mut carried = parts(b, nothing);
+    carried.push(ballot(b, always));
+
+    let carried = b.begin_loop(&carried);
+    let (sum, waiting) = (whole(b, &carried), carried[carried.len() - 1]);
+    let thread = b.alu(Alu::UFindMsb, &[waiting]);
+    let counts = match cluster {
+        None => b.ult(thread, lane),
+        Some(0) => always,
+        Some(size) => {
+            let difference = b.xor(thread, lane);
+            with(b, Alu::ULt, difference, size.into())
+        }
+    };
+    let theirs = moved(b, Subgroup::Broadcast, value, Some(thread));
+    let grown = b.alu(op, &[sum, theirs]);
+    let sum = b.select(counts, grown, sum);
+    let (mut next, bit) = (parts(b, sum), b.shl(one, thread));
+    let rest = b.xor(waiting, bit);
+    let is_done = with(b, Alu::IEq, rest, 0);
+    b.when(is_done, |b| b.break_(&next));
+    next.push(rest);
+    b.continue_(&next);
+    let results = b.end_loop();
+    whole(b, &results)
+}
+
+fn identity(b: &mut Builder, op: Alu, bits: u8) -> Value {
+    match op {
+        Alu::FMul => b.float(bits, 1.0),
+        Alu::FMin => b.float(bits, f64::INFINITY),
+        Alu::FMax => b.float(bits, f64::NEG_INFINITY),
+        Alu::IMul => b.int(bits, 1),
+        Alu::And | Alu::UMin => b.int(bits, u64::MAX),
+        Alu::IMin => b.int(bits, u64::MAX >> (65 - bits)),
+        Alu::IMax => b.int(bits, 1 << (bits - 1)),
+        _ => b.int(bits, 0),
+    }
+}

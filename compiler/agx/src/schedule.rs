@@ -1,0 +1,80 @@
+//! From the shared IR to ordered machine instructions.
+
+use std::sync::Arc;
+
+use spillscope_ir::{Origins, Shader, Stage};
+use spillscope_machine::program::Samples;
+use spillscope_machine::schedule::{Urgency, lower_pressure};
+use spillscope_machine::target::{Options, Unsupported};
+use spillscope_opt::specialise;
+
+use crate::gpu::{self, Gpu};
+use crate::isa::Opcode;
+use crate::layout::Layout;
+use crate::lower::Lowering;
+use crate::manifest::Manifest;
+use crate::operation::Inst;
+use crate::profile::profile;
+use crate::select::{Part, Selected, place_preamble_results, select};
+
+const MOST_SHARED_BYTES: u32 = 32 * 1024;
+
+#[derive(Debug)]
+pub(crate) struct Scheduled {
+    pub main: Arc<Selected>,
+    pub preamble: Option<Arc<Selected>>,
+    /// Without what allocation decides.
+    pub manifest: Manifest,
+    /// The halves that a thread can have.
+    pub limit: u16,
+    pub is_entry_point: bool,
+    pub samples: Samples,
+    pub origins: Arc<Origins>,
+}
+
+pub(crate) fn schedule(gpu: &Gpu, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Scheduled, Unsupported> {
+    let entry = shader.entry;
+    if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        return Err(Unsupported::new(format!("{} shaders are not compiled for AGX, which has no such stage", entry.stage.name())));
+    }
+    let limit = gpu::most_registers(entry.workgroup_threads())
+        .ok_or_else(|| Unsupported::new("a workgroup on AGX has at most 1024 threads"))?;
+    let mut layout = Layout::new(gpu.description.name, entry);
+    let specialised = specialise(shader, &profile(entry.stage), &mut Lowering::new(&mut layout, entry), poll)
+        .map_err(|error| Unsupported::new(error.to_string()))?;
+
+    let homes = place_preamble_results(&specialised.main, &mut layout);
+    let mut ordered = |function, part| -> Result<_, Unsupported> {
+        let mut selected = select(function, entry, part, &mut layout, &homes)?;
+        poll();
+        lower_pressure(&mut selected.function, urgency);
+        Ok(Arc::new(selected))
+    };
+    let preamble = specialised.preamble.as_ref().map(|preamble| ordered(preamble, Part::Preamble)).transpose()?;
+    let main = ordered(&specialised.main, if shader.is_entry_point { Part::EntryPoint } else { Part::FunctionAlone })?;
+    if layout.file.has_overflowed() {
+        return Err(Unsupported::new("the addresses of the shader's buffers do not fit in AGX's uniform registers"));
+    }
+    let manifest = layout.into_manifest();
+    if manifest.shared_bytes > MOST_SHARED_BYTES {
+        return Err(Unsupported::new(format!("the shader has {} bytes of shared memory, and AGX 32 KiB", manifest.shared_bytes)));
+    }
+    Ok(Scheduled {
+        main,
+        preamble,
+        manifest,
+        limit: options.register_limit.map_or(limit, |asked| asked.min(limit.into()) as u16),
+        is_entry_point: shader.is_entry_point,
+        samples: Samples::of(&specialised.main),
+        origins: Arc::new(specialised.main.origins),
+    })
+}
+
+/// Depth tests go early, since they can kill threads, and the wait for other pixels' tests goes just before them.
+fn urgency(inst: &Inst) -> Urgency {
+    match inst.machine().map(|operation| operation.opcode) {
+        Some(Opcode::SampleMask) => Urgency::Early,
+        Some(Opcode::WaitPixel) => Urgency::Late,
+        _ => Urgency::Indifferent,
+    }
+}
