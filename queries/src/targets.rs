@@ -10,8 +10,9 @@ use spillscope_machine::target::Target;
 /// One link in the chain for each family.
 fn targets() -> impl Iterator<Item = &'static dyn Target> {
     let adreno = spillscope_adreno::GPUS.into_iter().map(|gpu| gpu as &dyn Target);
+    let agx = spillscope_agx::GPUS.into_iter().map(|gpu| gpu as &dyn Target);
     let midgard = spillscope_midgard::GPUS.into_iter().map(|gpu| gpu as &dyn Target);
-    std::iter::empty().chain(adreno).chain(midgard)
+    adreno.chain(agx).chain(midgard)
 }
 
 const DEFAULTS: [&str; 3] = ["a630", "g13", "t860"];

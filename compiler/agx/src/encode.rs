@@ -77,7 +77,8 @@ pub(crate) fn encode(gpu: &Gpu, allocated: &Allocated) -> Result<Program, Unsupp
     for (line, emitted) in body.lines.iter().zip(&operations) {
         costs[line.block.index()][emitted.pipe as usize] += emitted.cycles;
     }
-    let steps = gpu.description.occupancy_steps.iter().filter(|step| step.0 <= u32::from(scheduled.limit.max(registers)));
+    let steps =
+        gpu.description.occupancy_steps.iter().filter(|step| step.0 <= u32::from(scheduled.limit.max(registers)));
     let (preamble, preamble_lines) = prologue.map_or_else(Default::default, |prologue| (prologue.code, prologue.lines));
     let mut pressure = main.allocation.pressure.clone();
     pressure.scratch_arrays.clone_from(&main.selected.stack_arrays);
@@ -124,14 +125,19 @@ fn encode_part(part: &AllocatedPart, array_bytes: u32, ending: Ending) -> Result
     if stack_bytes != 0 {
         let words = (stack_bytes.div_ceil(4) + FRAME_OVERHEAD).next_multiple_of(4);
         lines.iter_mut().filter_map(|line| line.target.as_mut()).for_each(|target| *target += 1);
-        lines.insert(0, bare(Instruction::new(Opcode::StackAdjust, [Operand { signed: true, ..Operand::immediate(words) }])));
+        lines.insert(
+            0,
+            bare(Instruction::new(Opcode::StackAdjust, [Operand { signed: true, ..Operand::immediate(words) }])),
+        );
     }
     let code = assemble(&lines).map_err(|problem| Unsupported::new(format!("internal error: {problem}")))?;
     Ok(Encoded { code, lines, stack_bytes })
 }
 
 fn assemble(lines: &[Line]) -> Result<Vec<u8>, String> {
-    let jump = |line: &Line, offset: u32, code: &mut Vec<u8>| Instruction::new(line.instruction.operation, [Operand::immediate(offset)]).encode(code);
+    let jump = |line: &Line, offset: u32, code: &mut Vec<u8>| {
+        Instruction::new(line.instruction.operation, [Operand::immediate(offset)]).encode(code)
+    };
     let mut code = Vec::with_capacity(8 * lines.len());
     let mut starts = Vec::with_capacity(lines.len());
     for line in lines {

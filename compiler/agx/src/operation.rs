@@ -67,7 +67,9 @@ impl mir::Opcode for Operation {
             StackLoad | StackStore | ImageWrite | UniformStore => Effects::writes(MEMORY),
             Fetch if self.is_set(Field::Writable) => Effects::writes(MEMORY),
             Dfdx | Dfdy | LoadTile => Effects::reads(COVERAGE),
-            GetSpecial if self.get(Field::SpecialRegister) == SpecialRegister::IsLive as u32 => Effects::reads(COVERAGE),
+            GetSpecial if self.get(Field::SpecialRegister) == SpecialRegister::IsLive as u32 => {
+                Effects::reads(COVERAGE)
+            }
             SampleMask => Effects::writes(MEMORY | COVERAGE),
             StoreVarying => Effects::UNORDERED,
             ThreadgroupBarrier | MemoryBarrier | WaitPixel | PopExec => Effects::BARRIER,

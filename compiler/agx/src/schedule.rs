@@ -32,10 +32,18 @@ pub(crate) struct Scheduled {
     pub origins: Arc<Origins>,
 }
 
-pub(crate) fn schedule(gpu: &Gpu, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Scheduled, Unsupported> {
+pub(crate) fn schedule(
+    gpu: &Gpu,
+    shader: Shader<'_>,
+    options: Options,
+    poll: &dyn Fn(),
+) -> Result<Scheduled, Unsupported> {
     let entry = shader.entry;
     if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
-        return Err(Unsupported::new(format!("{} shaders are not compiled for AGX, which has no such stage", entry.stage.name())));
+        return Err(Unsupported::new(format!(
+            "{} shaders are not compiled for AGX, which has no such stage",
+            entry.stage.name()
+        )));
     }
     let limit = gpu::most_registers(entry.workgroup_threads())
         .ok_or_else(|| Unsupported::new("a workgroup on AGX has at most 1024 threads"))?;
@@ -57,7 +65,10 @@ pub(crate) fn schedule(gpu: &Gpu, shader: Shader<'_>, options: Options, poll: &d
     }
     let manifest = layout.into_manifest();
     if manifest.shared_bytes > MOST_SHARED_BYTES {
-        return Err(Unsupported::new(format!("the shader has {} bytes of shared memory, and AGX 32 KiB", manifest.shared_bytes)));
+        return Err(Unsupported::new(format!(
+            "the shader has {} bytes of shared memory, and AGX 32 KiB",
+            manifest.shared_bytes
+        )));
     }
     Ok(Scheduled {
         main,

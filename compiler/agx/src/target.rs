@@ -1,11 +1,16 @@
 //! The stages of a compilation, in order.
 
+use std::sync::Arc;
+
 use spillscope_ir::Shader;
 use spillscope_machine::encoding::Word;
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
 use spillscope_run::{Executor, Stop};
 
+use crate::allocate::allocate;
+use crate::encode::encode;
+use crate::schedule::schedule;
 use crate::{Gpu, isa};
 
 impl Target for Gpu {
@@ -13,16 +18,16 @@ impl Target for Gpu {
         &self.description
     }
 
-    fn schedule(&self, _: Shader<'_>, _: Options, _: &dyn Fn()) -> Result<Staged, Unsupported> {
-        Err(Unsupported::new("instruction selection for AGX"))
+    fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        Ok(Arc::new(schedule(self, shader, options, poll)?))
     }
 
-    fn allocate(&self, _: &Staged, _: &dyn Fn()) -> Result<Staged, Unsupported> {
-        Err(Unsupported::new("register allocation for AGX"))
+    fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
+        Ok(Arc::new(allocate(scheduled.clone().downcast().expect("this target scheduled it"), poll)?))
     }
 
-    fn encode(&self, _: &Staged) -> Result<Program, Unsupported> {
-        Err(Unsupported::new("encoding for AGX"))
+    fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported> {
+        encode(self, allocated.downcast_ref().expect("this target allocated it"))
     }
 
     fn decode(&self, code: &[u8]) -> Vec<Word> {

@@ -51,7 +51,8 @@ pub(super) fn link(mut blocks: Vec<Vec<Line>>, pieces: &[Piece], guards_shuffles
         return blocks.swap_remove(only.index());
     }
     let lines = Vec::with_capacity(blocks.iter().map(Vec::len).sum::<usize>() + 2 * pieces.len());
-    let mut linker = Linker { blocks, pieces, lines, skips: Vec::new(), loops: Vec::new(), depth: 0, block: BlockId(0) };
+    let mut linker =
+        Linker { blocks, pieces, lines, skips: Vec::new(), loops: Vec::new(), depth: 0, block: BlockId(0) };
     linker.push(copy(COUNTER, Operand::immediate(0)), OriginId::NONE);
     if guards_shuffles {
         linker.push(copy(SHUFFLE_INDEX, Operand::immediate(0)), OriginId::NONE);
@@ -105,7 +106,8 @@ impl Linker<'_> {
                 Piece::Block(block) => {
                     self.block = block;
                     let mut lines = std::mem::take(&mut self.blocks[block.index()]);
-                    let test = lines.pop_if(|line| matches!(line.instruction.opcode(), Opcode::IfInt | Opcode::IfFloat));
+                    let test =
+                        lines.pop_if(|line| matches!(line.instruction.opcode(), Opcode::IfInt | Opcode::IfFloat));
                     self.lines.append(&mut lines);
                     test.into_iter().for_each(|test| self.branch(test));
                 }
@@ -181,7 +183,8 @@ impl Linker<'_> {
         }
         let mut choices = [Operand::immediate(count), COUNTER];
         choices.rotate_left(usize::from(condition & Condition::NOT != 0));
-        let operation = Operation::new(opcode(Opcode::FSelect, Opcode::ISelect)).with(field, condition & !Condition::NOT);
+        let operation =
+            Operation::new(opcode(Opcode::FSelect, Opcode::ISelect)).with(field, condition & !Condition::NOT);
         self.push(Instruction::new(operation, [COUNTER].into_iter().chain(sources).chain(choices)), test.origin);
         self.push(pop(0), test.origin);
     }
@@ -234,7 +237,11 @@ fn add_skips(lines: Vec<Line>, mut skips: Vec<Skip>) -> Vec<Line> {
     let mut pending = skips.iter().peekable();
     for (index, line) in lines.into_iter().enumerate() {
         let skip = pending.next_if(|skip| skip.after == index);
-        let jump = skip.map(|skip| Line { instruction: Instruction::new(Opcode::JumpIfNone, []), target: Some(moved(skip.to)), ..line });
+        let jump = skip.map(|skip| Line {
+            instruction: Instruction::new(Opcode::JumpIfNone, []),
+            target: Some(moved(skip.to)),
+            ..line
+        });
         linked.push(Line { target: line.target.map(moved), ..line });
         linked.extend(jump);
     }

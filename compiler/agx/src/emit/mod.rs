@@ -34,7 +34,8 @@ pub(crate) struct Line {
 pub(crate) fn emit(function: &Function, selected: &Selected, spill_base: u32) -> Vec<Line> {
     let guards_shuffles = selected.reserved() > 1;
     let blocks = function.block_ids().map(|id| {
-        let mut block = BlockWriter { waits: waits::Waits::new(id, function[id].insts.len()), spill_base, guards_shuffles };
+        let mut block =
+            BlockWriter { waits: waits::Waits::new(id, function[id].insts.len()), spill_base, guards_shuffles };
         function[id].insts.iter().for_each(|inst| block.write(inst));
         block.waits.finish(function[id].succs.is_empty())
     });
@@ -89,7 +90,11 @@ impl BlockWriter {
 
     fn machine(&mut self, operation: Operation, inst: &Inst) {
         let sources = inst.srcs.iter().map(operand);
-        let result = operation.opcode.form().has_result.then(|| inst.defs.first().map_or(Operand::NONE, |def| register(def.reg)));
+        let result = operation
+            .opcode
+            .form()
+            .has_result
+            .then(|| inst.defs.first().map_or(Operand::NONE, |def| register(def.reg)));
         match operation.opcode {
             Opcode::Stop => {
                 self.waits.collect(sources);
@@ -97,12 +102,16 @@ impl BlockWriter {
             }
             Opcode::PopExec => {
                 let killed = operand(&inst.srcs[0]);
-                self.waits.push(Instruction::new(Opcode::Bfi, [COUNTER, Operand::immediate(0), killed, RETIREMENT_SHIFT]));
+                self.waits
+                    .push(Instruction::new(Opcode::Bfi, [COUNTER, Operand::immediate(0), killed, RETIREMENT_SHIFT]));
                 self.waits.push(Instruction::new(Opcode::PopExec, []));
             }
             Opcode::Shuffle if self.guards_shuffles && inst.srcs[1].value().is_some() => {
                 self.waits.push(copy(SHUFFLE_INDEX, operand(&inst.srcs[1])));
-                self.waits.push(Instruction::new(operation, result.into_iter().chain([operand(&inst.srcs[0]), SHUFFLE_INDEX])));
+                self.waits.push(Instruction::new(
+                    operation,
+                    result.into_iter().chain([operand(&inst.srcs[0]), SHUFFLE_INDEX]),
+                ));
                 self.waits.push(copy(SHUFFLE_INDEX, Operand::immediate(0)));
             }
             _ => self.waits.push(Instruction::new(operation, result.into_iter().chain(sources))),
@@ -124,7 +133,8 @@ impl BlockWriter {
         for offset in (0..reg.size).step_by(4 * usize::from(size.halves())) {
             let count = ((reg.size - offset) / size.halves()).min(4) as u8;
             let data = Operand { count, ..Operand::register(reg.start + offset, size) };
-            let address = Operand { signed: true, ..Operand::immediate(self.spill_base + 2 * u32::from(slot.start + offset)) };
+            let address =
+                Operand { signed: true, ..Operand::immediate(self.spill_base + 2 * u32::from(slot.start + offset)) };
             let operation = Operation::new(opcode).with(Field::Format, format).with(Field::Mask, (1u32 << count) - 1);
             self.waits.push(Instruction::new(operation, [data, address]));
         }

@@ -19,7 +19,8 @@ struct Slot {
 
 impl Slot {
     fn writes(&self, operand: Operand) -> bool {
-        operand.kind == Kind::Register && operand.halves().any(|half| self.writes[half as usize / 64] >> (half % 64) & 1 == 1)
+        operand.kind == Kind::Register
+            && operand.halves().any(|half| self.writes[half as usize / 64] >> (half % 64) & 1 == 1)
     }
 }
 
@@ -45,7 +46,10 @@ impl Waits {
     pub fn push(&mut self, mut instruction: Instruction) {
         let is_asynchronous = instruction.operation.has(Field::Slot);
         let chosen = usize::from(self.slots[0].pending != 0 && self.slots[1].pending == 0);
-        let drains = matches!(instruction.opcode(), Opcode::ThreadgroupBarrier | Opcode::MemoryBarrier | Opcode::IfInt | Opcode::IfFloat);
+        let drains = matches!(
+            instruction.opcode(),
+            Opcode::ThreadgroupBarrier | Opcode::MemoryBarrier | Opcode::IfInt | Opcode::IfFloat
+        );
         self.wait_if(|index, slot| {
             let is_full = is_asynchronous && index == chosen && slot.pending == MOST_PENDING;
             drains || is_full || instruction.operands.iter().any(|&operand| slot.writes(operand))
@@ -54,7 +58,11 @@ impl Waits {
             instruction.operation = instruction.operation.with(Field::Slot, chosen as u32);
             let slot = &mut self.slots[chosen];
             slot.pending += 1;
-            instruction.result().into_iter().flat_map(Operand::halves).for_each(|half| slot.writes[half as usize / 64] |= 1 << (half % 64));
+            instruction
+                .result()
+                .into_iter()
+                .flat_map(Operand::halves)
+                .for_each(|half| slot.writes[half as usize / 64] |= 1 << (half % 64));
         }
         self.append(instruction);
     }

@@ -20,7 +20,11 @@ pub(crate) struct UniformFile {
 
 impl Default for UniformFile {
     fn default() -> Self {
-        Self { next: TEXTURES + u32::from(Size::B64.halves()), pushed: FxHashMap::default(), literals: FxHashMap::default() }
+        Self {
+            next: TEXTURES + u32::from(Size::B64.halves()),
+            pushed: FxHashMap::default(),
+            literals: FxHashMap::default(),
+        }
     }
 }
 
@@ -76,9 +80,10 @@ impl UniformFile {
         all.sort_unstable_by_key(|&(_, first)| first);
         for (source, first) in all {
             match (manifest.pushed.last_mut(), source) {
-                (Some(Pushed { first: start, source: Source::Literals { halves } }), Source::Literals { halves: more })
-                    if u32::from(*start) + halves.len() as u32 + 3 >= first =>
-                {
+                (
+                    Some(Pushed { first: start, source: Source::Literals { halves } }),
+                    Source::Literals { halves: more },
+                ) if u32::from(*start) + halves.len() as u32 + 3 >= first => {
                     halves.resize(first as usize - usize::from(*start), 0);
                     halves.extend(more);
                 }

@@ -9,8 +9,8 @@ use std::f64::consts::TAU;
 
 use rustc_hash::FxHashMap;
 use spillscope_ir::{
-    Alu, Builder, Builtin, Entry, Function, Inst, Kind, Name, Op, Resource, ResourceId, ResourceKind, Stage,
-    Storage, Type, Value, Variable, VariableId,
+    Alu, Builder, Builtin, Entry, Function, Inst, Kind, Name, Op, Resource, ResourceId, ResourceKind, Stage, Storage,
+    Type, Value, Variable, VariableId,
 };
 use spillscope_opt::Hooks;
 
@@ -216,7 +216,9 @@ impl Hooks for Lowering<'_> {
     fn preamble_bytes(&mut self, function: &Function) -> u32 {
         let elements = |storage| {
             let own = function.variables.iter().filter(|variable| variable.interface.builtin.is_none());
-            own.filter(|variable| variable.storage == storage).fold(0u16, |sum, variable| sum.saturating_add(variable.len as u16)).min(32)
+            own.filter(|variable| variable.storage == storage)
+                .fold(0u16, |sum, variable| sum.saturating_add(variable.len as u16))
+                .min(32)
         };
         let (driver, varying_starts) = match self.entry.stage {
             Stage::Vertex => (UNIFORMS_PER_ATTRIBUTE * elements(Storage::Input).min(16), elements(Storage::Output)),

@@ -109,12 +109,13 @@ impl Descriptor {
         let (whole, level, one) = (self.count(b, image::WIDTH), self.get(b, image::LEVEL), b.word(1));
         let reduced = b.ushr(whole, level);
         let width = with(b, Alu::UMax, reduced, 1);
-        let [(x_tile, x_within, x_mask), (y_tile, y_within, _)] = [(x, width_log2), (y, height_log2)].map(|(at, log2)| {
-            let size = b.shl(one, log2);
-            let mask = b.isub(size, one);
-            let within = b.and(at, mask);
-            (b.isub(at, within), spread(b, within), mask)
-        });
+        let [(x_tile, x_within, x_mask), (y_tile, y_within, _)] =
+            [(x, width_log2), (y, height_log2)].map(|(at, log2)| {
+                let size = b.shl(one, log2);
+                let mask = b.isub(size, one);
+                let within = b.and(at, mask);
+                (b.isub(at, within), spread(b, within), mask)
+            });
         let (padded, outside) = (b.iadd(width, x_mask), b.not(x_mask));
         let row_length = b.and(padded, outside);
         let parts = [b.imul(y_tile, row_length), b.shl(x_tile, height_log2), with(b, Alu::Shl, y_within, 1)];
@@ -148,7 +149,14 @@ impl Lowering<'_> {
     }
 
     /// Only memory has atomics, so the shader works out where the texel is.
-    pub(super) fn image_atomic(&mut self, b: &mut Builder, image: ImageType, atomic: Atomic, ty: Type, args: &[Value]) -> Value {
+    pub(super) fn image_atomic(
+        &mut self,
+        b: &mut Builder,
+        image: ImageType,
+        atomic: Atomic,
+        ty: Type,
+        args: &[Value],
+    ) -> Value {
         self.layout.has_image_atomics = true;
         let (descriptor, at) = (self.descriptor(b, args[0]).for_writing(b), args[1]);
         let mut offset = match image.dimension {

@@ -26,7 +26,8 @@ impl Lowering<'_> {
                 b.vec(&[set, zero, zero, zero])
             }
             _ => {
-                let lanes: Values = args[0].scalars().map(|lane| self.scalar(b, kind, lane, args.get(1).copied())).collect();
+                let lanes: Values =
+                    args[0].scalars().map(|lane| self.scalar(b, kind, lane, args.get(1).copied())).collect();
                 b.vec(&lanes)
             }
         })

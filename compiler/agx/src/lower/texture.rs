@@ -85,11 +85,19 @@ impl Lowering<'_> {
             [&mut args.ddx, &mut args.ddy].into_iter().flatten().for_each(|slope| *slope = b.fmul(*slope, scale));
             return kind;
         }
-        args.lod = Some(args.lod.filter(|&level| b.constant(level) != Some(0)).map_or(bias, |level| b.fadd(level, bias)));
+        args.lod =
+            Some(args.lod.filter(|&level| b.constant(level) != Some(0)).map_or(bias, |level| b.fadd(level, bias)));
         if kind == TextureKind::Sample { TextureKind::SampleBias } else { kind }
     }
 
-    pub(super) fn image_access(&mut self, b: &mut Builder, op: Op, mut image: ImageType, ty: Type, args: &[Value]) -> Value {
+    pub(super) fn image_access(
+        &mut self,
+        b: &mut Builder,
+        op: Op,
+        mut image: ImageType,
+        ty: Type,
+        args: &[Value],
+    ) -> Value {
         let (descriptor, zero) = (self.descriptor(b, args[0]), b.word(0));
         let mut at: Values = args[1].scalars().collect();
         if image.dimension == Dimension::Cube {
@@ -150,7 +158,10 @@ fn flatten(b: &mut Builder, descriptor: Descriptor, image: &mut ImageType, at: &
         Dimension::Buffer => {
             let (start, width) = (descriptor.get(b, start), u64::from(descriptor::BUFFER_WIDTH));
             let index = b.iadd(at[0], start);
-            *at = Values::from_slice(&[with(b, Alu::And, index, width - 1), with(b, Alu::UShr, index, width.ilog2().into())]);
+            *at = Values::from_slice(&[
+                with(b, Alu::And, index, width - 1),
+                with(b, Alu::UShr, index, width.ilog2().into()),
+            ]);
         }
         _ => return,
     }

@@ -38,7 +38,11 @@ pub(super) struct Linear {
 impl Selector<'_> {
     pub(super) fn linear(&self, value: ir::Value) -> Linear {
         let def = self.ir.def(value);
-        let scaled = |inner: Linear, by: u32| Linear { factor: inner.factor.wrapping_mul(by), constant: inner.constant.wrapping_mul(by), ..inner };
+        let scaled = |inner: Linear, by: u32| Linear {
+            factor: inner.factor.wrapping_mul(by),
+            constant: inner.constant.wrapping_mul(by),
+            ..inner
+        };
         match (def.op, def.args.get(1).and_then(|&arg| self.ir.constant(arg)).map(|bits| bits as u32)) {
             (Op::Const(bits), _) => Linear { value: None, factor: 0, constant: bits as u32 },
             (Op::Alu(Alu::IAdd), Some(addend)) => {
@@ -63,9 +67,12 @@ impl Selector<'_> {
 
     /// How many low bits are zero by the way that an offset is made.
     fn zeros(&self, offset: Linear, depth: u32) -> u32 {
-        let terms = offset.value.and_then(|value| self.made_by(value, Alu::IAdd)).filter(|_| offset.factor == 1 && depth > 0);
+        let terms =
+            offset.value.and_then(|value| self.made_by(value, Alu::IAdd)).filter(|_| offset.factor == 1 && depth > 0);
         let variable = match terms {
-            Some(&[first, second]) => self.zeros(self.linear(first), depth - 1).min(self.zeros(self.linear(second), depth - 1)),
+            Some(&[first, second]) => {
+                self.zeros(self.linear(first), depth - 1).min(self.zeros(self.linear(second), depth - 1))
+            }
             _ => offset.factor.trailing_zeros(),
         };
         variable.min(offset.constant.trailing_zeros())
@@ -106,7 +113,11 @@ impl Selector<'_> {
                 let scaled = Addend { src, shift: factor.ilog2(), negate: false };
                 self.shared(scaled.operation(Opcode::IAdd), Size::B32, &[addend.src, src])
             }
-            _ => self.shared(addend.operation(Opcode::IMad), Size::B32, &[src, literal(factor.into(), Size::B32), addend.src]),
+            _ => self.shared(
+                addend.operation(Opcode::IMad),
+                Size::B32,
+                &[src, literal(factor.into(), Size::B32), addend.src],
+            ),
         }
     }
 
@@ -123,11 +134,15 @@ impl Selector<'_> {
 
     /// The first slot of a handle's resource, and the index from there. A function's parameter is in the first slot.
     pub(super) fn slot(&mut self, handle: ir::Value, table: Table) -> Linear {
-        let Some((id, index)) = self.ir.resource_of(handle) else { return Linear { value: None, factor: 0, constant: 0 } };
+        let Some((id, index)) = self.ir.resource_of(handle) else {
+            return Linear { value: None, factor: 0, constant: 0 };
+        };
         let stride = if matches!(self.ir.resources[id.index()].kind, ir::ResourceKind::Image { .. }) { 2 } else { 1 };
         let first = self.layout.resources.slot(self.ir, id, table);
         match self.ir.constant(index) {
-            Some(index) => Linear { value: None, factor: 0, constant: first.wrapping_add((index as u32).wrapping_mul(stride)) },
+            Some(index) => {
+                Linear { value: None, factor: 0, constant: first.wrapping_add((index as u32).wrapping_mul(stride)) }
+            }
             None => Linear { value: Some(index), factor: stride, constant: first },
         }
     }

@@ -58,7 +58,8 @@ impl Selector<'_> {
             _ => return None,
         };
         let is_float = op.reads() == ir::Domain::Float;
-        let sources = [0, 1].map(|index| if is_float { self.float_source(def.args[index]) } else { self.source(def.args[index]) });
+        let sources = [0, 1]
+            .map(|index| if is_float { self.float_source(def.args[index]) } else { self.source(def.args[index]) });
         Some(Test { is_float, condition, sources })
     }
 
@@ -66,7 +67,11 @@ impl Selector<'_> {
         if test.condition & Condition::NOT != 0 {
             return self.pick(test.inverted(), size, failing, passing);
         }
-        self.emit(test.operation(Opcode::ISelect, Opcode::FSelect), size, &[test.sources[0], test.sources[1], passing, failing])
+        self.emit(
+            test.operation(Opcode::ISelect, Opcode::FSelect),
+            size,
+            &[test.sources[0], test.sources[1], passing, failing],
+        )
     }
 
     /// A choice by two conditions at once becomes two choices, each of which may absorb a comparison.
@@ -98,7 +103,8 @@ impl Selector<'_> {
         match op {
             Alu::And | Alu::Or => {
                 let absorbs = |value| self.is_used_once(value) && self.comparison(value).is_some();
-                let (tested, other) = if absorbs(args[1]) && !absorbs(args[0]) { (args[1], args[0]) } else { (args[0], args[1]) };
+                let (tested, other) =
+                    if absorbs(args[1]) && !absorbs(args[0]) { (args[1], args[0]) } else { (args[0], args[1]) };
                 let (test, other) = (self.test(tested), self.source(other));
                 let (passing, failing) = if op == Alu::And { (other, small(0)) } else { (small(1), other) };
                 self.pick(test, Size::B16, passing, failing)

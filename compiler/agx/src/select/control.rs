@@ -104,7 +104,9 @@ impl Selector<'_> {
             Op::Loop => {
                 let entry = (self.block, self.phi_sources(id, 0));
                 self.control.pieces.push(Piece::Loop(origin));
-                self.control.loops.push(OpenLoop { header: BlockId(self.code.blocks.len() as u32), breaks: Vec::new() });
+                self.control
+                    .loops
+                    .push(OpenLoop { header: BlockId(self.code.blocks.len() as u32), breaks: Vec::new() });
                 self.control.open_scope();
                 self.join(id, &[entry]);
             }

@@ -26,7 +26,9 @@ impl Selector<'_> {
         let def = self.ir.def(value);
         match def.op {
             Op::Alu(Alu::FNeg) => negated(self.float_source(def.args[0])),
-            Op::Alu(Alu::FAbs) => self.float_source(def.args[0]).with_modifiers(Modifiers { abs: true, ..Modifiers::default() }),
+            Op::Alu(Alu::FAbs) => {
+                self.float_source(def.args[0]).with_modifiers(Modifiers { abs: true, ..Modifiers::default() })
+            }
             Op::Alu(Alu::F2F) if def.ty.bits == 32 => self.float_source(def.args[0]),
             _ => self.source(value),
         }
@@ -57,16 +59,26 @@ impl Selector<'_> {
         let ir::Inst { ty, ref args, flags, .. } = self.ir[id];
         let size = Size::of_bits(ty.bits);
         let function = match op {
-            Alu::FAdd => return Some(self.float_arithmetic(Opcode::FAdd, size, &[0, 1].map(|i| self.float_source(args[i])))),
-            Alu::FMul => return Some(self.float_arithmetic(Opcode::FMul, size, &[0, 1].map(|i| self.float_source(args[i])))),
-            Alu::FFma => return Some(self.float_arithmetic(Opcode::FFma, size, &[0, 1, 2].map(|i| self.float_source(args[i])))),
+            Alu::FAdd => {
+                return Some(self.float_arithmetic(Opcode::FAdd, size, &[0, 1].map(|i| self.float_source(args[i]))));
+            }
+            Alu::FMul => {
+                return Some(self.float_arithmetic(Opcode::FMul, size, &[0, 1].map(|i| self.float_source(args[i]))));
+            }
+            Alu::FFma => {
+                return Some(self.float_arithmetic(Opcode::FFma, size, &[0, 1, 2].map(|i| self.float_source(args[i]))));
+            }
             Alu::F2F if size == Size::B16 => return Some(self.finish(args[0], size, false)),
             Alu::FSat => return Some(self.finish(args[0], size, true)),
-            Alu::FNeg | Alu::FAbs | Alu::F2F => return Some(self.float_move(size, self.float_source(self.ir.value(id)))),
+            Alu::FNeg | Alu::FAbs | Alu::F2F => {
+                return Some(self.float_move(size, self.float_source(self.ir.value(id))));
+            }
             Alu::FMin | Alu::FMax => return Some(self.extreme(op, size, args)),
             Alu::FSin => return Some(self.sine(size, args[0])),
             Alu::F2I | Alu::F2U | Alu::I2F | Alu::U2F => return Some(self.convert(op, ty.bits, args[0])),
-            Alu::FRcp if flags.contains(Flags::PRECISE) && size == Size::B32 => return Some(self.exact_reciprocal(args[0])),
+            Alu::FRcp if flags.contains(Flags::PRECISE) && size == Size::B32 => {
+                return Some(self.exact_reciprocal(args[0]));
+            }
             Alu::FSqrt => {
                 let inverse = self.float_function(Opcode::RsqrtSpecial, size, args[0]);
                 return Some(self.emit(Opcode::FMul, size, &[self.float_source(args[0]), inverse]));
@@ -86,7 +98,8 @@ impl Selector<'_> {
 
     /// Saturates or narrows a value, in the instruction that makes it if nothing else reads it.
     fn finish(&mut self, value: ir::Value, size: Size, saturates: bool) -> Src {
-        let is_own = self.is_used_once(value) && matches!(self.ir.def(value).op, Op::Alu(op) if op.gives() == Domain::Float);
+        let is_own =
+            self.is_used_once(value) && matches!(self.ir.def(value).op, Op::Alu(op) if op.gives() == Domain::Float);
         let own = Some(self.source(value)).filter(|&src| is_own && self.float_producer(src).is_some());
         let result = own.unwrap_or_else(|| self.float_move(size, self.float_source(value)));
         if let (Some(operation), Some(value)) = (self.float_producer(result), result.value()) {
@@ -99,7 +112,9 @@ impl Selector<'_> {
     fn float_producer(&mut self, src: Src) -> Option<&mut Operation> {
         let (block, index) = self.producers[src.value()?.index()];
         match &mut self.code[block].insts[index as usize].op {
-            mir::Op::Machine(operation) if operation.has(Field::Saturate) && !operation.has(Field::Negate) => Some(operation),
+            mir::Op::Machine(operation) if operation.has(Field::Saturate) && !operation.has(Field::Negate) => {
+                Some(operation)
+            }
             _ => None,
         }
     }
@@ -107,9 +122,14 @@ impl Selector<'_> {
     /// A select lets denormals through, which 32-bit arithmetic must flush.
     fn extreme(&mut self, op: Alu, size: Size, args: &[ir::Value]) -> Src {
         let condition = if op == Alu::FMin { Condition::MINIMUM } else { Condition::MAXIMUM };
-        let sources = [self.float_source(args[0]), self.float_source(args[1]), self.source(args[0]), self.source(args[1])];
+        let sources =
+            [self.float_source(args[0]), self.float_source(args[1]), self.source(args[0]), self.source(args[1])];
         let chosen = self.emit(Operation::new(Opcode::FSelect).with(Field::FloatCondition, condition), size, &sources);
-        if size == Size::B32 && args.iter().any(|&arg| self.may_be_denormal(arg)) { self.float_move(size, chosen) } else { chosen }
+        if size == Size::B32 && args.iter().any(|&arg| self.may_be_denormal(arg)) {
+            self.float_move(size, chosen)
+        } else {
+            chosen
+        }
     }
 
     fn may_be_denormal(&self, value: ir::Value) -> bool {
@@ -131,7 +151,8 @@ impl Selector<'_> {
             Some(&[turns, factor]) if is_turn(factor) => (turns, 4.0),
             _ => (angle, FRAC_2_PI),
         };
-        let quadrants = self.float_arithmetic(Opcode::FMul, size, &[self.float_source(angle), float_literal(factor, size)]);
+        let quadrants =
+            self.float_arithmetic(Opcode::FMul, size, &[self.float_source(angle), float_literal(factor, size)]);
         let folded = self.emit(Opcode::SinFold, size, &[quadrants]);
         let ratio = self.emit(Opcode::Sinc, size, &[folded]);
         self.emit(Opcode::FMul, size, &[ratio, folded])
@@ -148,7 +169,8 @@ impl Selector<'_> {
 
     fn convert(&mut self, op: Alu, bits: u8, mut value: ir::Value) -> Src {
         let widening = if op == Alu::I2F { Alu::I2I } else { Alu::U2U };
-        if let Some(&[narrow]) = self.made_by(value, widening).filter(|args| self.ir.bits(args[0]) < self.ir.bits(value))
+        if let Some(&[narrow]) =
+            self.made_by(value, widening).filter(|args| self.ir.bits(args[0]) < self.ir.bits(value))
             && op.gives() == Domain::Float
         {
             value = narrow;
@@ -173,6 +195,10 @@ impl Selector<'_> {
     pub(super) fn conversion(&mut self, conversion: Conversion, size: Size, src: Src) -> Src {
         use Conversion::*;
         let to_float = !matches!(conversion, FloatToU16 | FloatToS16 | FloatToU32 | FloatToS32);
-        self.emit(Operation::new(Opcode::Convert).with(Field::Conversion, conversion).with(Field::Round, to_float), size, &[src])
+        self.emit(
+            Operation::new(Opcode::Convert).with(Field::Conversion, conversion).with(Field::Round, to_float),
+            size,
+            &[src],
+        )
     }
 }

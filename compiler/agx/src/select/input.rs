@@ -1,7 +1,9 @@
 //! Parameters, system values, attributes and varyings.
 
 use rustc_hash::FxHashMap;
-use spillscope_ir::{self as ir, Builtin, InstId, InterpolateAt, Interpolation, Kind, Op, Sampling, Stage, Storage, Variable, VariableId};
+use spillscope_ir::{
+    self as ir, Builtin, InstId, InterpolateAt, Interpolation, Kind, Op, Sampling, Stage, Storage, Variable, VariableId,
+};
 use spillscope_machine::mir::{BlockId, Constraint, Def, Value};
 use spillscope_machine::target::Unsupported;
 
@@ -79,22 +81,36 @@ impl Selector<'_> {
             let (Op::Load(variable) | Op::Interpolate(variable, _)) = self.ir[id].op else { continue };
             let Variable { storage, interface, .. } = self.ir.variables[variable.index()];
             let is_system_value = |builtin| {
-                special_register(builtin).is_some() || is_pushed(builtin) || matches!(builtin, Builtin::VertexId | Builtin::InstanceId)
+                special_register(builtin).is_some()
+                    || is_pushed(builtin)
+                    || matches!(builtin, Builtin::VertexId | Builtin::InstanceId)
             };
-            if storage == Storage::Input && !interface.builtin.is_some_and(is_system_value) && !self.layout.specials.contains_key(&variable) {
-                let element = self.ir.constant(self.ir[id].args[0]).ok_or_else(|| Unsupported::new("an input is indexed at run time"))?;
+            if storage == Storage::Input
+                && !interface.builtin.is_some_and(is_system_value)
+                && !self.layout.specials.contains_key(&variable)
+            {
+                let element = self
+                    .ir
+                    .constant(self.ir[id].args[0])
+                    .ok_or_else(|| Unsupported::new("an input is indexed at run time"))?;
                 used.push((variable, element as u32, self.live.lanes(id)));
             }
         }
-        let order = |&(id, element, _): &(VariableId, u32, u8)| (self.ir.variables[id.index()].interface.location, id, element);
+        let order =
+            |&(id, element, _): &(VariableId, u32, u8)| (self.ir.variables[id.index()].interface.location, id, element);
         used.sort_unstable_by_key(order);
         let mut next = if self.is_stage(Stage::Fragment) { 0 } else { FIRST_ATTRIBUTE };
         if self.is_stage(Stage::Fragment) && !used.is_empty() {
             // 1/w comes first, and then the depth.
             let position = Variable::builtin(Builtin::FragCoord, Storage::Input);
             let varying = |first, mask| Varying { variable: (&position).into(), element: 0, first, mask };
-            let reads_depth = used.iter().any(|&(id, _, lanes)| self.ir.variables[id.index()].interface.builtin == Some(Builtin::FragCoord) && lanes & 0b0100 != 0);
-            self.layout.manifest.varyings.extend([varying(0, 0b1000)].into_iter().chain(reads_depth.then(|| varying(1, 0b0100))));
+            let reads_depth = used.iter().any(|&(id, _, lanes)| {
+                self.ir.variables[id.index()].interface.builtin == Some(Builtin::FragCoord) && lanes & 0b0100 != 0
+            });
+            self.layout
+                .manifest
+                .varyings
+                .extend([varying(0, 0b1000)].into_iter().chain(reads_depth.then(|| varying(1, 0b0100))));
             next = 1 + u16::from(reads_depth);
         }
         for reads in used.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -111,7 +127,13 @@ impl Selector<'_> {
                 next += mask.count_ones() as u16;
             } else {
                 let half = variable.element.bits <= 16;
-                manifest.attributes.push(InRegisters { variable: variable.into(), element, register: next, mask: lanes, half });
+                manifest.attributes.push(InRegisters {
+                    variable: variable.into(),
+                    element,
+                    register: next,
+                    mask: lanes,
+                    half,
+                });
                 self.inputs.places.insert((id, element), next.into());
                 next += ATTRIBUTE_HALVES * variable.element.bytes().div_ceil(16) as u16;
             }
@@ -139,7 +161,8 @@ impl Selector<'_> {
     pub(super) fn parameter(&mut self, id: InstId) {
         let ty = self.ir[id].ty;
         let count = if ty == ir::Type::HANDLE { 0 } else { ty.lanes };
-        let lanes: Sources = (0..count).map(|_| self.launch_value(Size::of_bits(ty.bits), Constraint::Any).into()).collect();
+        let lanes: Sources =
+            (0..count).map(|_| self.launch_value(Size::of_bits(ty.bits), Constraint::Any).into()).collect();
         self.define(id, lanes);
     }
 
@@ -164,7 +187,11 @@ impl Selector<'_> {
         let element = self.ir.constant(self.ir[id].args[0]).unwrap_or(0) as u32;
         let place = self.inputs.places.get(&(variable_id, element)).copied();
         if let Some(first) = place.filter(|_| self.entry.stage == Stage::Fragment) {
-            let lanes = if is_flat(variable) { self.flat(id, variable, first) } else { self.interpolate(id, variable, first, at) };
+            let lanes = if is_flat(variable) {
+                self.flat(id, variable, first)
+            } else {
+                self.interpolate(id, variable, first, at)
+            };
             self.define(id, lanes);
             return Ok(());
         }
@@ -183,7 +210,9 @@ impl Selector<'_> {
                     let operation = Operation::new(Opcode::Iterate).with(Field::Lanes, 1u32);
                     self.emit(operation, size, &[coefficient(INVERSE_W + u32::from(lane == 2)), fixed(Operand::NONE)])
                 }
-                (_, Some(builtin), ..) if is_pushed(builtin) => later_uniform(self.layout.file.push(Source::Builtin { builtin }), lane),
+                (_, Some(builtin), ..) if is_pushed(builtin) => {
+                    later_uniform(self.layout.file.push(Source::Builtin { builtin }), lane)
+                }
                 _ => return Err(Unsupported::new(format!("AGX cannot read `{}` here", variable.name))),
             });
         }
@@ -237,7 +266,9 @@ impl Selector<'_> {
                 let mask = self.current_sample();
                 (Interpolate::SampleInRegister, self.shared(Opcode::FindMsb, Size::B16, &[mask]))
             }
-            (Some(InterpolateAt::Centroid), _) | (None, Sampling::Centroid) => (Interpolate::Centroid, fixed(Operand::NONE)),
+            (Some(InterpolateAt::Centroid), _) | (None, Sampling::Centroid) => {
+                (Interpolate::Centroid, fixed(Operand::NONE))
+            }
             (None, Sampling::Center) => (Interpolate::Center, fixed(Operand::NONE)),
         };
         let (opcode, sources) = match has_perspective {
@@ -251,7 +282,13 @@ impl Selector<'_> {
     }
 
     /// The hardware interpolates only at fixed places, so the shader evaluates the planes.
-    fn at_offset(&mut self, registers: std::ops::Range<u32>, offset: ir::Value, has_perspective: bool, size: Size) -> Sources {
+    fn at_offset(
+        &mut self,
+        registers: std::ops::Range<u32>,
+        offset: ir::Value,
+        has_perspective: bool,
+        size: Size,
+    ) -> Sources {
         let [x, y] = [(SpecialRegister::GlobalX, 0), (SpecialRegister::GlobalY, 1)].map(|(axis, lane)| {
             let pixel = self.special_register(axis, Size::B16);
             let in_tile = self.bitwise(AND, Size::B16, pixel, small(TILE - 1));
@@ -287,7 +324,8 @@ impl Selector<'_> {
         let samples = if self.layout.manifest.sample_shading { self.current_sample() } else { small(0xff) };
         let colour = self.emit_shaped(operation, shape(Size::B32, ty.lanes.into()), &[small(0), samples]);
         let words = self.split(colour, Size::B32);
-        let lanes: Sources = words.into_iter().map(|word| if size == Size::B16 { self.float_move(size, word) } else { word }).collect();
+        let lanes: Sources =
+            words.into_iter().map(|word| if size == Size::B16 { self.float_move(size, word) } else { word }).collect();
         self.define(id, lanes);
     }
 }

@@ -67,14 +67,20 @@ impl Selector<'_> {
             Alu::IMin | Alu::IMax | Alu::UMin | Alu::UMax => {
                 let order = if matches!(op, Alu::IMin | Alu::UMin) { Condition::LESS } else { Condition::GREATER };
                 let condition = order + if matches!(op, Alu::IMin | Alu::IMax) { Condition::SIGNED } else { 0 };
-                self.emit(Operation::new(Opcode::ISelect).with(Field::IntCondition, condition), size, &[first, second, first, second])
+                self.emit(
+                    Operation::new(Opcode::ISelect).with(Field::IntCondition, condition),
+                    size,
+                    &[first, second, first, second],
+                )
             }
             Alu::And | Alu::Or | Alu::Xor | Alu::Not => self.extraction(id).unwrap_or_else(|| self.logic(id, size)),
             Alu::Shl | Alu::UShr | Alu::IShr => self.shift(op, size, args),
             Alu::BitCount => self.emit(Opcode::BitCount, size, &[first]),
             Alu::BitReverse => self.emit(Opcode::BitReverse, size, &[first]),
             Alu::UFindMsb => self.emit(Opcode::FindMsb, size, &[first]),
-            Alu::Join if ty.bits == 16 => self.emit(Operation::new(Opcode::Bfi).with(Field::Width, 8u32), size, &[first, second, small(8)]),
+            Alu::Join if ty.bits == 16 => {
+                self.emit(Operation::new(Opcode::Bfi).with(Field::Width, 8u32), size, &[first, second, small(8)])
+            }
             Alu::Join => self.collect(size, &[first, second]),
             Alu::High if ty.bits == 8 => self.emit(Opcode::Bfeil, size, &[small(0), first, small(8)]),
             Alu::High => self.halves(first)[1],
@@ -105,9 +111,13 @@ impl Selector<'_> {
         let is_sign_of = |high, low| matches!(self.made_by(high, Alu::IShr), Some(&[x, by]) if x == low && self.ir.constant(by) == Some(31));
         match (def.op, &def.args[..]) {
             (Op::Alu(Alu::U2U), &[narrow]) if self.ir.bits(narrow) < def.ty.bits => self.source(narrow),
-            (Op::Alu(Alu::I2I), &[narrow]) if self.ir.bits(narrow) == 16 && def.ty.bits > 16 => signed(self.source(narrow)),
+            (Op::Alu(Alu::I2I), &[narrow]) if self.ir.bits(narrow) == 16 && def.ty.bits > 16 => {
+                signed(self.source(narrow))
+            }
             (Op::Alu(Alu::Join), &[low, high]) if self.ir.constant(high) == Some(0) => self.source(low),
-            (Op::Alu(Alu::Join), &[low, high]) if def.ty.bits == 64 && is_sign_of(high, low) => signed(self.source(low)),
+            (Op::Alu(Alu::Join), &[low, high]) if def.ty.bits == 64 && is_sign_of(high, low) => {
+                signed(self.source(low))
+            }
             _ => self.source(value),
         }
     }
@@ -117,7 +127,9 @@ impl Selector<'_> {
             return self.addend(inner, !negate);
         }
         match self.absorbable(value, Alu::Shl).map(|args| (args[0], self.ir.constant(args[1]))) {
-            Some((inner, Some(shift @ 1..=MOST_SHIFT))) => Addend { src: self.widened(inner), shift: shift as u32, negate },
+            Some((inner, Some(shift @ 1..=MOST_SHIFT))) => {
+                Addend { src: self.widened(inner), shift: shift as u32, negate }
+            }
             _ => Addend { src: self.widened(value), shift: 0, negate },
         }
     }
@@ -139,7 +151,8 @@ impl Selector<'_> {
     }
 
     fn add(&mut self, size: Size, first: ir::Value, second: ir::Value) -> Src {
-        let gains = |value| matches!(self.addend(value, false), Addend { shift: 1.., .. } | Addend { negate: true, .. });
+        let gains =
+            |value| matches!(self.addend(value, false), Addend { shift: 1.., .. } | Addend { negate: true, .. });
         let swaps = self.factors(first).is_none() && (self.factors(second).is_some() || gains(first) && !gains(second));
         let (first, second) = if swaps { (second, first) } else { (first, second) };
         self.add_to(size, first, self.addend(second, false))
@@ -234,11 +247,16 @@ impl Selector<'_> {
     /// The hardware does not wrap a count at the operand's width.
     fn count(&mut self, count: ir::Value, size: Size) -> Src {
         let mask = u64::from(size.bits()) - 1;
-        let is_masked = self.made_by(count, Alu::And).and_then(|args| self.ir.constant(args[1])).is_some_and(|own| own <= mask);
+        let is_masked =
+            self.made_by(count, Alu::And).and_then(|args| self.ir.constant(args[1])).is_some_and(|own| own <= mask);
         match self.ir.constant(count) {
             Some(count) => small(count & mask),
             None if is_masked => self.source(count),
-            None => self.shared(Operation::new(Opcode::Bitop).with(Field::TruthTable, AND), Size::B32, &[self.source(count), small(mask)]),
+            None => self.shared(
+                Operation::new(Opcode::Bitop).with(Field::TruthTable, AND),
+                Size::B32,
+                &[self.source(count), small(mask)],
+            ),
         }
     }
 

@@ -30,7 +30,9 @@ pub(super) fn legalise(function: &mut Function, file: Option<&mut UniformFile>) 
             let mut moves = legaliser.moves.drain(..).peekable();
             let mut insts = Vec::with_capacity(block.insts.len() + moves.len());
             for (position, inst) in block.insts.drain(..).enumerate() {
-                insts.extend(std::iter::from_fn(|| moves.next_if(|(before, _)| *before == position)).map(|(_, inst)| inst));
+                insts.extend(
+                    std::iter::from_fn(|| moves.next_if(|(before, _)| *before == position)).map(|(_, inst)| inst),
+                );
                 insts.push(inst);
             }
             block.insts = insts;
@@ -50,7 +52,8 @@ fn accepts(operation: Operation, index: usize, operand: Operand, modifiers: Modi
 
 /// Whether an instruction extends this source with its sign, whatever the modifiers say.
 fn reads_sign(operation: Operation, index: usize) -> bool {
-    operation.opcode == Opcode::Asr && index == 0 || operation.get(Field::IntCondition) & Condition::SIGNED != 0 && index < 2
+    operation.opcode == Opcode::Asr && index == 0
+        || operation.get(Field::IntCondition) & Condition::SIGNED != 0 && index < 2
 }
 
 struct Legaliser<'a> {
@@ -71,7 +74,8 @@ impl Legaliser<'_> {
             Constant::Operand(_) => return src.operand = Scalar::Value(self.move_in(constant, at)),
         };
         if accepts(Operand::new(Kind::Minifloat, 0, Size::B16)) {
-            let value = if size == Size::B16 { f16::from_bits(bits as u16).to_f32() } else { f32::from_bits(bits as u32) };
+            let value =
+                if size == Size::B16 { f16::from_bits(bits as u16).to_f32() } else { f32::from_bits(bits as u32) };
             let modified = if modifiers.abs { value.abs() } else { value };
             if let Some(encoded) = minifloat::encode(if modifiers.neg { -modified } else { modified }) {
                 return *src = fixed(Operand::new(Kind::Minifloat, encoded.into(), Size::B16));
@@ -85,7 +89,8 @@ impl Legaliser<'_> {
         {
             // Only the stack's index keeps its extension, which is always the signed one.
             let signed = modifiers.signed && matches!(operation.opcode, Opcode::StackLoad | Opcode::StackStore);
-            return *src = fixed(Operand::immediate(value)).with_modifiers(Modifiers { signed, ..Modifiers::default() });
+            return *src =
+                fixed(Operand::immediate(value)).with_modifiers(Modifiers { signed, ..Modifiers::default() });
         }
         if let Some(file) = &mut self.file
             && let Some(uniform) = file.place_for(bits, size).filter(|&uniform| accepts(uniform))
@@ -101,7 +106,8 @@ impl Legaliser<'_> {
     fn move_in(&mut self, constant: Constant, (position, origin): (usize, OriginId)) -> Value {
         let (op, size, sources) = match constant {
             Constant::Literal(bits, Size::B64) => {
-                let words = [bits & 0xffff_ffff, bits >> 32].map(|word| Src::constant(Constant::Literal(word, Size::B32)));
+                let words =
+                    [bits & 0xffff_ffff, bits >> 32].map(|word| Src::constant(Constant::Literal(word, Size::B32)));
                 (mir::Op::Collect, Size::B64, words.to_vec())
             }
             Constant::Operand(pair @ Operand { size: Size::B64, .. }) => {

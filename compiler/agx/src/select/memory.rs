@@ -16,7 +16,8 @@ use crate::operation::{Src, shape};
 pub(super) const COHERENT: u32 = 3;
 const ATOMIC_COHERENCE: u32 = 1;
 
-const IMAGE_FENCE: [MemoryBarrier; 4] = [MemoryBarrier::Image1, MemoryBarrier::Image2, MemoryBarrier::Image3, MemoryBarrier::Image4];
+const IMAGE_FENCE: [MemoryBarrier; 4] =
+    [MemoryBarrier::Image1, MemoryBarrier::Image2, MemoryBarrier::Image3, MemoryBarrier::Image4];
 
 /// An instruction that reaches memory, and the sources that say where.
 struct Reach {
@@ -99,12 +100,16 @@ impl Selector<'_> {
         }
         let pick = |load, store| if is_store { store } else { load };
         Ok(match access.space {
-            Space::Shared => Reach { operation: pick(Opcode::LocalLoad, Opcode::LocalStore).into(), place: self.shared_place(args) },
+            Space::Shared => {
+                Reach { operation: pick(Opcode::LocalLoad, Opcode::LocalStore).into(), place: self.shared_place(args) }
+            }
             Space::Scratch => {
                 let known = self.layout.resources.length(Table::Stack);
                 let place = [signed(self.own_address(Table::Stack, args))].into_iter().collect();
                 let array = self.ir.resource_of(args[0]).map(|(id, _)| self.ir.resources[id.index()].kind);
-                if let Some(ResourceKind::Scratch { bytes }) = array.filter(|_| self.layout.resources.length(Table::Stack) > known) {
+                if let Some(ResourceKind::Scratch { bytes }) =
+                    array.filter(|_| self.layout.resources.length(Table::Stack) > known)
+                {
                     self.stack_arrays.push((self.origin, bytes));
                 }
                 Reach { operation: pick(Opcode::StackLoad, Opcode::StackStore).into(), place }

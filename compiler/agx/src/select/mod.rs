@@ -66,7 +66,8 @@ pub(crate) enum Part {
 pub(crate) type Homes = FxHashMap<VariableId, Operand>;
 
 pub(crate) fn place_preamble_results(main: &ir::Function, layout: &mut Layout) -> Homes {
-    let results = (0..).map(VariableId).zip(&main.variables).filter(|(_, variable)| variable.storage == Storage::Preamble);
+    let results =
+        (0..).map(VariableId).zip(&main.variables).filter(|(_, variable)| variable.storage == Storage::Preamble);
     let place = |(id, variable): (VariableId, &ir::Variable)| {
         let size = Size::of_bits(variable.element.bits);
         (id, Operand::uniform(layout.file.take(size, variable.element.lanes.into()) as u16, size))
@@ -74,12 +75,19 @@ pub(crate) fn place_preamble_results(main: &ir::Function, layout: &mut Layout) -
     results.map(place).collect()
 }
 
-pub(crate) fn select(ir: &ir::Function, entry: Entry, part: Part, layout: &mut Layout, homes: &Homes) -> Result<Selected> {
+pub(crate) fn select(
+    ir: &ir::Function,
+    entry: Entry,
+    part: Part,
+    layout: &mut Layout,
+    homes: &Homes,
+) -> Result<Selected> {
     let structure = Structure::of(ir);
     let live = Liveness::of(ir, &structure);
     let mut uses = vec![0; ir.insts.len()];
     live.ids().flat_map(|id| &ir[id].args).for_each(|arg| uses[arg.inst().index()] += 1);
-    let lanes_before = ir.insts.iter().scan(0, |next, inst| Some(std::mem::replace(next, *next + u32::from(inst.ty.lanes))));
+    let lanes_before =
+        ir.insts.iter().scan(0, |next, inst| Some(std::mem::replace(next, *next + u32::from(inst.ty.lanes))));
     let first_scalars: Vec<u32> = lanes_before.collect();
     let mut code = Function::default();
     code.values.reserve(ir.insts.len());
@@ -171,7 +179,8 @@ impl Selector<'_> {
                 self.define(id, [result]);
             }
             Op::Derivative { axis, .. } => {
-                let result = self.float_function(if axis == ir::Axis::X { Opcode::Dfdx } else { Opcode::Dfdy }, size, args[0]);
+                let result =
+                    self.float_function(if axis == ir::Axis::X { Opcode::Dfdx } else { Opcode::Dfdy }, size, args[0]);
                 self.define(id, [result]);
             }
             Op::Load(variable) => match self.ir.variables[variable.index()].storage {

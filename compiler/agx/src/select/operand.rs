@@ -118,7 +118,9 @@ impl<'a> Selector<'a> {
     /// Emits a pure operation, unless an equal one is in scope.
     pub(super) fn shared(&mut self, operation: impl Into<Operation>, size: Size, sources: &[Src]) -> Src {
         let operation = operation.into();
-        self.remembered(Key::new(Some(operation), size, sources), |this| this.emit_shaped(operation, shape(size, 1), sources))
+        self.remembered(Key::new(Some(operation), size, sources), |this| {
+            this.emit_shaped(operation, shape(size, 1), sources)
+        })
     }
 
     /// Puts scalars side by side in registers, as lanes of `size`.
@@ -163,11 +165,13 @@ impl<'a> Selector<'a> {
         if self.code.shape(whole) == shape(size, 1) {
             return [whole.into()].into_iter().collect();
         }
-        let defs: SmallVec<[Def; 4]> = (0..halves / size.halves()).map(|_| self.add_value(shape(size, 1)).into()).collect();
+        let defs: SmallVec<[Def; 4]> =
+            (0..halves / size.halves()).map(|_| self.add_value(shape(size, 1)).into()).collect();
         let lanes: Sources = defs.iter().map(|def| def.value.into()).collect();
         self.push(Inst::new(mir::Op::Split, defs, [whole.into()], self.origin));
         if lanes.len() > 1 {
- self.made.insert(Key::new(None, size_of(class), &lanes), (whole, self.control.scope())); }
+            self.made.insert(Key::new(None, size_of(class), &lanes), (whole, self.control.scope()));
+        }
         lanes
     }
 
@@ -182,7 +186,9 @@ impl<'a> Selector<'a> {
                 });
                 [low, low.value().map_or(low, |low| Value(low.0 + 1).into())]
             }
-            Scalar::Constant(Constant::Operand(uniform)) => [0, 1].map(|half| later_uniform(Operand { size, ..uniform }, half)),
+            Scalar::Constant(Constant::Operand(uniform)) => {
+                [0, 1].map(|half| later_uniform(Operand { size, ..uniform }, half))
+            }
             _ => [0, size.bits()].map(|shift| literal(literal_bits(src).unwrap_or(0) >> shift, size)),
         }
     }

@@ -73,7 +73,9 @@ impl Selector<'_> {
 
     fn plan_varyings(&mut self, mut stores: Vec<(VariableId, u32, u8)>) -> Result {
         let variables = &self.ir.variables;
-        stores.sort_unstable_by_key(|&(id, element, _)| (rank(&variables[id.index()]), variables[id.index()].interface.location, id, element));
+        stores.sort_unstable_by_key(|&(id, element, _)| {
+            (rank(&variables[id.index()]), variables[id.index()].interface.location, id, element)
+        });
         let count = |wanted| stores.iter().filter(|store| rank(&variables[store.0.index()]) == wanted).count();
         self.outputs.are_movable = count(1) > 1;
         let mut lacks_point_size = count(2) == 0 && self.part == Part::EntryPoint;
@@ -184,7 +186,9 @@ impl Selector<'_> {
                 let killed = self.bitwise(XOR, Size::B16, surviving, small(ALL_SAMPLES));
                 self.kill(id, killed, |_| surviving);
             }
-            None if variable.storage == Storage::Output && self.is_stage(Stage::Fragment) => self.export(variable, element, mask, args[1])?,
+            None if variable.storage == Storage::Output && self.is_stage(Stage::Fragment) => {
+                self.export(variable, element, mask, args[1])?
+            }
             None => return Err(Unsupported::new(format!("AGX cannot write `{}` here", variable.name))),
         }
         Ok(())
@@ -192,7 +196,8 @@ impl Selector<'_> {
 
     fn store_varying(&mut self, variable: &Variable, first: u16, mask: u8, value: ir::Value) {
         let bits = self.ir.bits(value);
-        let start = (self.outputs.are_movable && rank(variable) == 1).then(|| self.pushed(Source::VaryingStart { listed: first }));
+        let start = (self.outputs.are_movable && rank(variable) == 1)
+            .then(|| self.pushed(Source::VaryingStart { listed: first }));
         for lane in (0..value.lanes()).rev().filter(|lane| mask >> lane & 1 == 1) {
             let src = self.source(value.lane(lane));
             let words: Sources = match bits {
@@ -229,14 +234,28 @@ impl Selector<'_> {
         };
         let size = self.size(lanes[0]);
         let one = ir::eval::from_float(1.0, size.bits());
-        if first == FIRST_COLOUR && variable.kind == Kind::Float && lanes.get(3).and_then(|&alpha| literal_bits(alpha)) == Some(one) && mask & 0b1000 != 0 {
+        if first == FIRST_COLOUR
+            && variable.kind == Kind::Float
+            && lanes.get(3).and_then(|&alpha| literal_bits(alpha)) == Some(one)
+            && mask & 0b1000 != 0
+        {
             (self.layout.manifest.is_opaque, mask) = (true, mask & 0b0111);
         }
         let register = first + u16::from(variable.interface.component) * size.halves();
-        self.layout.manifest.outputs.push(InRegisters { variable: variable.into(), element, register, mask, half: size == Size::B16 });
+        self.layout.manifest.outputs.push(InRegisters {
+            variable: variable.into(),
+            element,
+            register,
+            mask,
+            half: size == Size::B16,
+        });
         for (lane, &src) in (0..).zip(&lanes).filter(|(lane, _)| mask >> lane & 1 == 1) {
             let held = Src::from(self.in_register(src));
-            self.outputs.results.push(if self.part == Part::EntryPoint { held.fixed_at(register + lane * size.halves()) } else { held });
+            self.outputs.results.push(if self.part == Part::EntryPoint {
+                held.fixed_at(register + lane * size.halves())
+            } else {
+                held
+            });
         }
         Ok(())
     }

@@ -36,14 +36,19 @@ impl Selector<'_> {
         let result = match kind {
             Subgroup::Ballot => {
                 // A ballot's comparison has no modifiers.
-                let test = Some(self.test(args[0])).filter(|test| test.sources.iter().all(|src| src.modifiers == Default::default()));
+                let test = Some(self.test(args[0]))
+                    .filter(|test| test.sources.iter().all(|src| src.modifiers == Default::default()));
                 let test = test.unwrap_or(super::condition::Test::is_zero(value).inverted());
                 self.emit(test.operation(Opcode::IBallot, Opcode::FBallot).with(Field::Simd, true), size, &test.sources)
             }
-            Subgroup::Reduce(op, cluster) => self.emit(reduction(op).ok_or_else(lacking)?.with(Field::Simd, cluster == 0), size, &[value]),
-            Subgroup::ExclusiveScan(op) => {
-                self.emit(reduction(op).ok_or_else(lacking)?.with(Field::Simd, true).with(Field::Prefix, true), size, &[value])
+            Subgroup::Reduce(op, cluster) => {
+                self.emit(reduction(op).ok_or_else(lacking)?.with(Field::Simd, cluster == 0), size, &[value])
             }
+            Subgroup::ExclusiveScan(op) => self.emit(
+                reduction(op).ok_or_else(lacking)?.with(Field::Simd, true).with(Field::Prefix, true),
+                size,
+                &[value],
+            ),
             Subgroup::Broadcast | Subgroup::Shuffle => self.shuffle(Shuffle::Index, true, value, operand),
             Subgroup::ShuffleXor => self.shuffle(Shuffle::Xor, true, value, operand),
             Subgroup::ShuffleUp => self.shuffle(Shuffle::Up, true, value, operand),

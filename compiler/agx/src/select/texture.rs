@@ -44,7 +44,8 @@ impl Selector<'_> {
         if slot.value.is_none() && first < TEXTURE_STATES {
             return [fixed(Operand::NONE), fixed(Operand::new(Kind::TextureState, first, Size::B16))];
         }
-        let offset = Linear { factor: slot.factor * descriptor::BYTES, constant: first.wrapping_mul(descriptor::BYTES), ..slot };
+        let offset =
+            Linear { factor: slot.factor * descriptor::BYTES, constant: first.wrapping_mul(descriptor::BYTES), ..slot };
         let offset = self.evaluate(offset, 0);
         [self.pushed(Source::Textures), self.in_register(offset).into()]
     }
@@ -77,7 +78,11 @@ impl Selector<'_> {
         for (shift, offset) in (0..).step_by(4).zip(self.sources(offsets)) {
             packed = match (literal_bits(packed), literal_bits(offset)) {
                 (Some(packed), Some(offset)) => literal(packed | (offset & 15) << shift, Size::B32),
-                _ => self.emit(Operation::new(Opcode::Bfi).with(Field::Width, 4u32), Size::B32, &[packed, offset, small(shift)]),
+                _ => self.emit(
+                    Operation::new(Opcode::Bfi).with(Field::Width, 4u32),
+                    Size::B32,
+                    &[packed, offset, small(shift)],
+                ),
             };
         }
         packed
@@ -88,7 +93,8 @@ impl Selector<'_> {
         let at = args.coordinates.ok_or_else(|| Unsupported::new("AGX has no instruction for this query"))?;
         let is_fetch = texture.kind == TextureKind::Fetch;
         let [heap, state] = self.texture_operands(args.texture, false);
-        let sampler = if is_fetch { sampler_state(FETCH_SAMPLER) } else { self.sampler(args.sampler.unwrap_or(args.texture)) };
+        let sampler =
+            if is_fetch { sampler_state(FETCH_SAMPLER) } else { self.sampler(args.sampler.unwrap_or(args.texture)) };
         let (dimension, coordinates) = self.coordinates(texture.image, at, args.sample);
         let (mode, level) = match (args.lod, args.ddx.zip(args.ddy)) {
             (Some(level), _) => {
@@ -102,7 +108,8 @@ impl Selector<'_> {
                 (if is_bias { LodMode::Bias } else { LodMode::Level }, level)
             }
             (_, Some((ddx, ddy))) => {
-                let slopes: Sources = self.sources(ddx).into_iter().zip(self.sources(ddy)).flat_map(<[_; 2]>::from).collect();
+                let slopes: Sources =
+                    self.sources(ddx).into_iter().zip(self.sources(ddy)).flat_map(<[_; 2]>::from).collect();
                 (LodMode::Implied, self.vector(&slopes))
             }
             _ => (LodMode::Implied, fixed(Operand::NONE)),
@@ -130,7 +137,10 @@ impl Selector<'_> {
         let packed = Shape { align: 4 * size.halves(), ..shape(size, mask.count_ones() as usize) };
         let texels = self.emit_shaped(operation.with(Field::Mask, mask), packed, sources);
         let lanes = self.split(texels, size);
-        self.define(id, (0..4).map(|lane| lanes[((mask & ((1 << lane) - 1)).count_ones() as usize).min(lanes.len() - 1)]));
+        self.define(
+            id,
+            (0..4).map(|lane| lanes[((mask & ((1 << lane) - 1)).count_ones() as usize).min(lanes.len() - 1)]),
+        );
     }
 
     fn qualifiers(&self, handle: ir::Value) -> Qualifiers {
@@ -145,7 +155,8 @@ impl Selector<'_> {
         let args = &self.ir[id].args;
         let [heap, state] = self.texture_operands(args[0], false);
         let (dimension, coordinates) = self.coordinates(image, args[1], args.get(2).copied());
-        let (mode, level) = if image.multisampled { (LodMode::Implied, fixed(Operand::NONE)) } else { (LodMode::Level, small(0)) };
+        let (mode, level) =
+            if image.multisampled { (LodMode::Implied, fixed(Operand::NONE)) } else { (LodMode::Level, small(0)) };
         let operation = Operation::new(Opcode::Fetch)
             .with(Field::Dimension, dimension)
             .with(Field::LodMode, mode)
@@ -160,9 +171,11 @@ impl Selector<'_> {
             return Err(Unsupported::new("writes to multisampled images are not compiled for AGX"));
         }
         let [heap, state] = self.texture_operands(args[0], true);
-        let (data, (dimension, coordinates)) = (self.vector(&self.sources(args[2])), self.coordinates(image, args[1], None));
+        let (data, (dimension, coordinates)) =
+            (self.vector(&self.sources(args[2])), self.coordinates(image, args[1], None));
         let coherence = if self.is_coherent(args[0]) { COHERENT } else { 0 };
-        let operation = Operation::new(Opcode::ImageWrite).with(Field::Dimension, dimension).with(Field::Coherence, coherence);
+        let operation =
+            Operation::new(Opcode::ImageWrite).with(Field::Dimension, dimension).with(Field::Coherence, coherence);
         self.effect(operation, &[data, heap, state, coordinates, small(0)]);
         if !self.qualifiers(args[0]).contains(Qualifiers::WRITE_ONLY) {
             self.image_fence();

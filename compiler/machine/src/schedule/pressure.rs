@@ -37,8 +37,11 @@ pub fn lower_pressure<O: Opcode>(function: &mut Function<O>, urgency: impl Fn(&I
         let (mut pressure, mut new_peak) = (0, 0);
         while new_peak < old_peak {
             // Among equals, those that were free from the start go first, and then the others as they were freed.
-            let age = |position, node: Node| if graph.successors(node).is_empty() { node } else { body.len() + position };
-            let key = |&(position, &node): &(usize, &Node)| (urgency(&body[node]), live.growth(&body[node]), age(position, node));
+            let age =
+                |position, node: Node| if graph.successors(node).is_empty() { node } else { body.len() + position };
+            let key = |&(position, &node): &(usize, &Node)| {
+                (urgency(&body[node]), live.growth(&body[node]), age(position, node))
+            };
             let Some((_, &node)) = list.ready().iter().enumerate().min_by_key(key) else {
                 reorder(body, &list.finish());
                 break;
