@@ -213,6 +213,7 @@ impl Image {
         });
         let texel = self.read(position, level);
         let Some(reference) = lookup.reference else { return texel };
+        let reference = if self.format.normalised { reference.clamp(0.0, 1.0) } else { reference };
         let (Compare { less, equal, greater }, depth) = (sampler.compare, f32::from_bits(texel[0]));
         let passes = less && reference < depth || equal && reference == depth || greater && reference > depth;
         [f32::from(passes).to_bits(); 4]

@@ -3,7 +3,7 @@
 use spillscope_ir::eval::{self, Lanes};
 use spillscope_ir::{Inst, Op, ResourceKind, Type};
 
-use super::{Frame, Group, State};
+use super::{Frame, Group, State, split_handle};
 use crate::{Slot, Stop};
 
 impl<'a> Group<'a> {
@@ -11,7 +11,7 @@ impl<'a> Group<'a> {
         let arg = |index: usize| inst.args.get(index).map_or([0; 4], |&arg| frame.read(arg, thread));
         let is_live = self.state[thread] == State::Live;
         let (bytes, is_private) = if frame.function.type_of(inst.args[0]) == Type::HANDLE {
-            let is_private = matches!(self.resources[arg(0)[0] as usize].kind, ResourceKind::Scratch { .. });
+            let is_private = matches!(self.resources[split_handle(arg(0)).0].kind, ResourceKind::Scratch { .. });
             (self.bytes(arg(0), thread)?.get_mut(arg(1)[0] as usize..).unwrap_or_default(), is_private)
         } else {
             let address = arg(0)[0].wrapping_add(arg(1)[0]);
@@ -31,8 +31,9 @@ impl<'a> Group<'a> {
         })
     }
 
-    fn bytes(&mut self, [resource, index, ..]: Lanes, thread: usize) -> Result<&mut [u8], Stop> {
-        let (id, resource) = (resource as usize, self.resources[resource as usize]);
+    fn bytes(&mut self, handle: Lanes, thread: usize) -> Result<&mut [u8], Stop> {
+        let (id, index) = split_handle(handle);
+        let resource = self.resources[id];
         let table = match resource.kind {
             ResourceKind::Shared { bytes, .. } => {
                 return Ok(self.memory.entry((id, 0)).or_insert_with(|| vec![0; bytes as usize]));
@@ -44,7 +45,7 @@ impl<'a> Group<'a> {
             ResourceKind::UniformBlock { .. } => &mut self.bindings.uniform_blocks,
             _ => &mut self.bindings.storage,
         };
-        let id = table.find(&Slot::from(resource), index as u32)?;
+        let id = table.find(&Slot::from(resource), index)?;
         Ok(&mut table[id])
     }
 }

@@ -105,7 +105,7 @@ struct Group<'a> {
     state: Vec<State>,
     /// The elements of private and output variables that have been written.
     globals: FxHashMap<(Storage, &'a Name), Vec<Column>>,
-    /// A handle's first lane is an index here, and its second the index in the array of resources.
+    /// A handle's high half is an index here, and its low half the index in the array of resources.
     resources: Vec<&'a Resource>,
     /// Shared and scratch memory, by resource and owning thread.
     memory: FxHashMap<(usize, usize), Vec<u8>>,
@@ -149,6 +149,11 @@ impl Frame<'_> {
     }
 }
 
+/// The index in [`Group::resources`], and the index in that array of resources.
+fn split_handle([handle, ..]: Lanes) -> (usize, u32) {
+    ((handle >> 32) as usize, handle as u32)
+}
+
 /// Grows a list until it has this index.
 fn cell<T: Clone + Default>(list: &mut Vec<T>, index: usize) -> &mut T {
     if list.len() <= index {
@@ -166,7 +171,7 @@ impl<'a> Group<'a> {
             Op::Alu(op) => eval::vector(op, frame.function.type_of(inst.args[0]), inst.ty, &std::array::from_fn(arg)),
             Op::Load(variable) => self.load(frame, inst, variable, thread),
             Op::Store(variable, mask) => self.store(frame, inst, variable, mask, thread),
-            Op::Resource(resource) => [self.intern(&frame.function.resources[resource.index()]), arg(0)[0], 0, 0],
+            Op::Resource(resource) => [self.intern(&frame.function.resources[resource.index()]) << 32 | arg(0)[0]; 4],
             Op::Read(_) | Op::Write(_) | Op::Atomic(..) | Op::BufferSize => self.access(frame, inst, thread)?,
             Op::Texture(texture) => self.sample(frame, inst, texture, thread)?,
             Op::ImageRead(_) | Op::ImageWrite(_) | Op::ImageAtomic(..) | Op::ImageSize(_) => {

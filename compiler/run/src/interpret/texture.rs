@@ -4,7 +4,7 @@ use spillscope_ir::eval::{self, Lanes};
 use spillscope_ir::{ImageType, Inst, Kind, Op, Texture, TextureKind, Value};
 
 use super::variables::resize;
-use super::{Frame, Group, State, Work};
+use super::{Frame, Group, State, Work, split_handle};
 use crate::{Detail, Lookup, Slot, Stop, Table};
 
 fn first_three<T: Copy>([x, y, z, _]: [T; 4]) -> [T; 3] {
@@ -16,8 +16,9 @@ fn padded([x, y, z]: [u32; 3]) -> [u32; 4] {
 }
 
 impl<'a> Group<'a> {
-    fn bound<T>(&self, table: &Table<T>, [resource, index, ..]: Lanes) -> Result<usize, Stop> {
-        table.find(&Slot::from(self.resources[resource as usize]), index as u32)
+    fn bound<T>(&self, table: &Table<T>, handle: Lanes) -> Result<usize, Stop> {
+        let (resource, index) = split_handle(handle);
+        table.find(&Slot::from(self.resources[resource]), index)
     }
 
     pub(super) fn sample(&self, frame: &Frame<'a>, inst: &Inst, op: Texture, thread: usize) -> Result<Lanes, Stop> {

@@ -45,6 +45,12 @@ fn a_workgroup_shares_memory_and_scans() {
 }
 
 #[test]
+fn a_handle_keeps_its_index_in_an_array_of_resources() {
+    let second = "%next: handle = resource $out, 1; %result: b32 = buffer_size %next";
+    assert_eq!(results(second, &[]).unwrap_err().message, "nothing is bound to `out` (binding 1)");
+}
+
+#[test]
 fn an_endless_loop_is_stopped() {
     let endless = "loop {; %never: b1 = ieq %id, 9; if %never {; break; }; continue; }; %result: b32 = phi 0";
     assert_eq!(results(endless, &[]).unwrap_err().to_string(), "still running after 1000 steps");

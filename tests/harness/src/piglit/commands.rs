@@ -5,8 +5,9 @@ use spillscope_ir::{Builtin, Function, Op, Space};
 use spillscope_run::{Bindings, Executor, Values};
 
 use super::framebuffer::{Colour, Draw, Framebuffer, Pixel};
+use super::resources::Resources;
 use super::script::Script;
-use super::{integer, numbers, pipeline, skip, textures, uniforms};
+use super::{numbers, pipeline, skip, uniforms};
 use crate::{Problem, Subject, Unit};
 
 pub struct Context<'a> {
@@ -14,9 +15,7 @@ pub struct Context<'a> {
     shaders: Vec<(Stage, &'a Function, Box<dyn Executor + 'a>)>,
     bindings: Bindings,
     window: Framebuffer,
-    /// The image that probes read in place of the window.
-    attached: Option<usize>,
-    active_texture: usize,
+    resources: Resources,
     clear_colour: Colour,
     current_colour: Colour,
     tolerance: Colour,
@@ -34,14 +33,17 @@ impl<'a> Context<'a> {
         let mut bindings = Bindings::default();
         uniforms::reset_matrices(&mut bindings);
         units.iter().for_each(|(_, unit)| bindings.initialise_uniforms(&unit.main));
+        for resource in units.iter().flat_map(|(_, unit)| &unit.main.resources).filter(|it| it.binding.is_none()) {
+            // Every element of an array of samplers starts at the first unit.
+            (0..resource.count).for_each(|index| bindings.textures.assign(&resource.name, index, 0));
+        }
         let load = |(stage, unit): &'a (Stage, Unit)| Ok((*stage, &unit.main, unit.executor(subject)?));
         Ok(Self {
             script,
             shaders: units.iter().map(load).collect::<Result<_, Problem>>()?,
             bindings,
             window: Framebuffer::default(),
-            attached: None,
-            active_texture: 0,
+            resources: Resources::default(),
             clear_colour: [0.0; 4],
             current_colour: [1.0; 4],
             tolerance: [0.01; 4],
@@ -53,6 +55,8 @@ impl<'a> Context<'a> {
     pub fn run(&mut self, line: &str) -> Result<(), Problem> {
         let words: Vec<&str> = line.split([' ', '\t', '(', ')', ',', ';']).filter(|word| !word.is_empty()).collect();
         let floats = numbers::<f32>(&words);
+        let channels = if words.contains(&"rgb") { 3 } else { 4 };
+        let colour = |after: usize| floats.iter().copied().skip(after).take(channels).collect::<Vec<_>>();
         let four: [f32; 4] = std::array::from_fn(|index| floats.get(index).copied().unwrap_or(0.0));
         let [width, height] = self.script.size.map(|size| size as f32);
         match words[..] {
@@ -71,9 +75,8 @@ impl<'a> Context<'a> {
                 let functions: Vec<&Function> = self.shaders.iter().map(|shader| shader.1).collect();
                 uniforms::set(&mut self.bindings, &functions, ty, path, values)?;
             }
-            ["texture" | "texparameter" | "image" | "fb" | "ssbo", ..] | ["probe", "ssbo", ..] => {
-                self.resource(&words)?
-            }
+            ["texture" | "texparameter" | "image" | "fb" | "ssbo" | "atomic", ..]
+            | ["probe", "ssbo" | "atomic", ..] => self.resources.run(&mut self.bindings, &words)?,
             ["compute", ref groups @ ..] if floats.len() == 3 => {
                 let groups = std::array::from_fn(|axis| numbers(groups)[axis]);
                 shader(&self.shaders, Stage::Compute)?.1.dispatch(groups, &mut self.bindings)?;
@@ -97,52 +100,19 @@ impl<'a> Context<'a> {
                 self.draw(mode, four[0] as u64, rows.skip(four[0] as usize).take(four[1] as usize).collect())?;
             }
             ["probe", "warn", ..] => {}
-            ["probe", "all", ..] => self.probe([0.0, 0.0, f32::MAX, f32::MAX], &floats)?,
-            ["probe", "rect", ..] => self.probe(four, &floats[4..])?,
-            ["probe", "rgb" | "rgba", ..] => self.probe([four[0], four[1], 1.0, 1.0], &floats[2..])?,
+            ["probe", "all", ..] => self.probe([0.0, 0.0, f32::MAX, f32::MAX], &colour(0))?,
+            ["probe", "rect", ..] => self.probe(four, &colour(4))?,
+            ["probe", "rgb" | "rgba", ..] => self.probe([four[0], four[1], 1.0, 1.0], &colour(2))?,
             ["relative", "probe", "rect", ..] => {
-                self.probe([four[0] * width, four[1] * height, four[2] * width, four[3] * height], &floats[4..])?;
+                self.probe([four[0] * width, four[1] * height, four[2] * width, four[3] * height], &colour(4))?;
             }
             ["relative", "probe", "rgb" | "rgba", ..] => {
                 self.probe(
                     [(four[0] * width).min(width - 1.0), (four[1] * height).min(height - 1.0), 1.0, 1.0],
-                    &floats[2..],
+                    &colour(2),
                 )?;
             }
             _ => return skip(format!("the command `{}`", words[..words.len().min(2)].join(" "))),
-        }
-        Ok(())
-    }
-
-    fn resource(&mut self, words: &[&str]) -> Result<(), Problem> {
-        let Bindings { textures: units, images, storage, .. } = &mut self.bindings;
-        let number = |word: &str| integer(word).unwrap_or_default() as u32;
-        let unbound = || Problem::Skipped("a command names something that is not bound".into());
-        match *words {
-            ["texture", ref rest @ ..] => {
-                let (unit, texture) = textures::make(rest)?;
-                self.active_texture = units.bind(0, unit, texture);
-            }
-            ["texparameter", _, name, value, ..] => {
-                textures::set_parameter(&mut units[self.active_texture].sampler, name, value)?
-            }
-            ["image", "texture", unit, "GL_RGBA8"] => {
-                images.bind(0, number(unit), units[units.id(0, number(unit)).ok_or_else(unbound)?].image.clone());
-            }
-            ["fb", "tex", "2d", unit] => self.attached = Some(images.id(0, number(unit)).ok_or_else(unbound)?),
-            ["ssbo", binding, size] => _ = storage.bind(0, number(binding), vec![0; number(size) as usize]),
-            ["ssbo", binding, "subdata", "int", offset, value] => {
-                let id = storage.id(0, number(binding)).ok_or_else(unbound)?;
-                storage[id][number(offset) as usize..][..4].copy_from_slice(&number(value).to_le_bytes());
-            }
-            ["probe", "ssbo", "int" | "uint", binding, offset, "==", value] => {
-                let held =
-                    &storage[storage.id(0, number(binding)).ok_or_else(unbound)?][number(offset) as usize..][..4];
-                if held != number(value).to_le_bytes() {
-                    return Err(Problem::Wrong(format!("buffer {binding} holds {held:?} at {offset}, not {value}")));
-                }
-            }
-            _ => return skip(format!("this form of `{}`", words[0])),
         }
         Ok(())
     }
@@ -173,7 +143,7 @@ impl<'a> Context<'a> {
     }
 
     fn probe(&mut self, [x, y, across, up]: [f32; 4], expected: &[f32]) -> Result<(), Problem> {
-        let image = self.attached.map(|id| &self.bindings.images[id]);
+        let image = self.resources.attached.map(|id| &self.bindings.images[id]);
         let size = image.map_or(self.script.size, |image| [image.extent(0)[0], image.extent(0)[1]]);
         let spread = |start: f32, length: f32, size: u32| {
             let length = (length as u32).min(size.saturating_sub(start as u32));

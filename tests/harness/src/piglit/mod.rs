@@ -3,6 +3,7 @@
 mod commands;
 mod framebuffer;
 mod pipeline;
+mod resources;
 mod script;
 mod textures;
 mod uniforms;

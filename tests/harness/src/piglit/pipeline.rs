@@ -44,7 +44,7 @@ pub fn vertex_data(lines: &[&str]) -> Result<Vec<Values>, Problem> {
             let lanes = values.element_mut(name, 0);
             lanes[3] = if ty == "float" { 1f32.to_bits().into() } else { 1 };
             for (lane, word) in lanes.iter_mut().zip(words.by_ref().take(count as usize)) {
-                *lane = if ty == "float" {
+                *lane = if ty == "float" && !word.starts_with("0x") {
                     word.parse::<f32>().ok()?.to_bits().into()
                 } else {
                     integer(word)? & u64::from(u32::MAX)

@@ -1,6 +1,6 @@
 //! The textures that piglit's commands make, and `texparameter`.
 
-use spillscope_ir::{Dimension, ImageType, Kind};
+use spillscope_ir::{Dimension, ImageFormat, ImageType, Kind};
 use spillscope_run::{Compare, Filter, Image, Sampler, Texture, Wrap};
 
 use super::{numbers, skip};
@@ -20,7 +20,9 @@ pub fn make(words: &[&str]) -> Result<(u32, Texture), Problem> {
     // The depth rises from 0 at the left edge to 1 at the right.
     let depths = |ty, extent: [u32; 3]| {
         let depth = |x: u32| (x as f32 / (extent[0] - 1) as f32).to_bits();
-        Image::new(ty, Image::RGBA32, extent, 1, |_, [x, ..]| [depth(x), depth(x), depth(x), 1f32.to_bits()])
+        Image::new(ty, ImageFormat { bits: 16, ..Image::RGBA8 }, extent, 1, |_, [x, ..]| {
+            [depth(x), depth(x), depth(x), 1f32.to_bits()]
+        })
     };
     let mut sampler = Sampler { compare: comparison("greater")?, ..Sampler::default() };
     let image = match (words[0], &sizes[..]) {
