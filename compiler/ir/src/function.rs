@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const FLATTEN = 8;
         /// On `If` or `Loop`: the author asked to keep it.
         const KEEP = 16;
+        /// Beside `RELAXED`: what may work in 16 bits is a signed integer.
+        const SIGNED = 32;
     }
 }
 

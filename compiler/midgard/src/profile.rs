@@ -8,6 +8,7 @@ pub const PROFILE: Profile = Profile {
     lacks,
     half: Half::FLOATS.union(Half::TEXTURES).union(Half::VARYINGS),
     flatten_limit: 64,
+    flatten_limit_with_uniforms: 8,
     unrolls_texture_indexing: true,
     arrays: Arrays::Selected { most_bytes: u32::MAX },
     sink: Sink::LOADS.union(Sink::COMPARISONS).union(Sink::VECTORS),

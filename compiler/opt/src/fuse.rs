@@ -61,8 +61,7 @@ impl Fusion {
 
     /// The operand of a sum that is fused into it, and the other one.
     fn split(&self, rw: &Rewriter<'_>, x: Value, y: Value) -> Option<(Product, Value)> {
-        // The later product is the one that may be computed last.
-        [(y, x), (x, y)].into_iter().find_map(|(product, other)| Some((self.product(rw, product)?, other)))
+        [(x, y), (y, x)].into_iter().find_map(|(product, other)| Some((self.product(rw, product)?, other)))
     }
 
     fn product(&self, rw: &Rewriter<'_>, value: Value) -> Option<Product> {

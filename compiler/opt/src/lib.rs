@@ -14,6 +14,7 @@ mod inline;
 mod link;
 mod liveness;
 mod lower;
+mod matrices;
 mod memory;
 mod narrow;
 mod preamble;

@@ -66,6 +66,7 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Half: u8 {
         const FLOATS = 1;
+        /// Only those known to be signed, and not their divisions.
         const INTEGERS = 2;
         const DERIVATIVES = 4;
         /// A `Texture` that samples or fetches floats may have 16-bit lanes.
@@ -74,6 +75,8 @@ bitflags::bitflags! {
         const VARYINGS = 16;
         /// A relaxed float output of a fragment shader gets 16-bit lanes, in its variable too.
         const COLOURS = 32;
+        /// An `ImageRead` of floats may have 16-bit lanes.
+        const IMAGES = 64;
     }
 }
 

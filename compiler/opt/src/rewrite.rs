@@ -9,6 +9,7 @@ use spillscope_ir::{Alu, Builder, Flags, Function, Inst, InstId, Op, Shape, Stru
 
 use crate::code::{Code, MOST_LOWERED};
 use crate::liveness::Liveness;
+use crate::narrow::to_half;
 
 /// Copies a function. `replace` is asked about each live instruction but phis, `Vec` and control flow, and gives
 /// its new value, or `None` to have it copied. Any value does for an instruction with no result.
@@ -33,13 +34,13 @@ pub struct Rewriter<'a> {
 pub(crate) struct PhiForm {
     pub scalar: bool,
     pub split_64_bits: bool,
-    /// For each old instruction, whether it is a float that is to take 16 bits. It may be empty.
-    pub narrowed: Vec<bool>,
+    /// For each old instruction, the conversion to use if it is to take 16 bits. It may be empty.
+    pub narrowed: Vec<Option<Alu>>,
 }
 
 impl PhiForm {
-    fn is_narrowed(&self, phi: InstId) -> bool {
-        self.narrowed.get(phi.index()) == Some(&true)
+    fn conversion(&self, phi: InstId) -> Option<Alu> {
+        *self.narrowed.get(phi.index())?
     }
 }
 
@@ -214,8 +215,8 @@ impl<'a> Rewriter<'a> {
                 continue;
             }
             let mut value = self.get(self.old[phi].args[edge].swizzle(self.live_lanes(phi)));
-            if self.phis.is_narrowed(phi) {
-                value = crate::narrow::to_half(self.builder, value);
+            if let Some(conversion) = self.phis.conversion(phi) {
+                value = to_half(self.builder, conversion, value);
             }
             let PhiForm { scalar, split_64_bits, .. } = self.phis;
             if split_64_bits && self.old[phi].ty.bits == 64 {
@@ -257,7 +258,7 @@ impl<'a> Rewriter<'a> {
             let count = if splits || self.phis.scalar { self.live_lanes(phi).count() } else { 1 };
             placed.clear();
             for value in rest.by_ref().take(count << usize::from(splits)) {
-                self.builder.describe_phi(value, origin, flags & Flags::RELAXED);
+                self.builder.describe_phi(value, origin, flags);
                 placed.push(value);
             }
             self.builder.origin = origin;
@@ -269,7 +270,8 @@ impl<'a> Rewriter<'a> {
                 [whole] => whole,
                 _ => self.builder.vec(&placed),
             };
-            let value = if self.phis.is_narrowed(phi) { self.builder.convert(Alu::F2F, 32, value) } else { value };
+            let value =
+                self.phis.conversion(phi).map_or(value, |conversion| self.builder.convert(conversion, 32, value));
             self.set_live(phi, value);
         }
         values.len() - rest.len()

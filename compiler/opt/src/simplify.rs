@@ -7,6 +7,7 @@ use spillscope_ir::{Function, Op, ResourceId, VariableId};
 use crate::code::Code;
 use crate::control::{returns::lower_returns, straighten::straighten};
 use crate::inline::Inliner;
+use crate::matrices::Regrouper;
 use crate::promote::{Scope, promote};
 
 /// The most instructions that a function may have once its calls are inlined.
@@ -29,8 +30,8 @@ impl std::error::Error for TooLarge {}
 
 /// Gives a function with no calls and one `Return`, whose local variables are arrays that it indexed at run time.
 ///
-/// `callees` holds the simplified function for each of [`Function::callees`], in that order. Arithmetic is left as it
-/// was written, since what may be done to it depends on the widths that a target picks.
+/// `callees` holds the simplified function for each of [`Function::callees`], in that order. Most arithmetic is left as
+/// it was written, since what may be done to it depends on the widths that a target picks.
 pub fn simplify(function: &Function, callees: &[&Function]) -> Result<Function, TooLarge> {
     let size = |op| if let Op::Call(callee) = op { callees[callee.0 as usize].insts.len() } else { 0 };
     let inlined: usize = function.insts.iter().map(|inst| size(inst.op)).sum();
@@ -39,7 +40,10 @@ pub fn simplify(function: &Function, callees: &[&Function]) -> Result<Function, 
         return Err(TooLarge);
     }
     let mut inliner = Inliner::new(callees);
-    let code = Code::copied(function, None, |rw| promote(rw, Scope::Locals, &mut |rw, id| inliner.replace(rw, id)));
+    let regrouper = Regrouper::default();
+    let code = Code::copied(function, None, |rw| {
+        promote(rw, Scope::Locals, &mut |rw, id| inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)));
+    });
     let mut function = straighten(lower_returns(code), None).compact();
     drop_unused_globals(&mut function);
     if function.insts.len() > MOST_INSTRUCTIONS { Err(TooLarge) } else { Ok(function) }

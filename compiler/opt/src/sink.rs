@@ -3,7 +3,7 @@
 //! An instruction goes into the innermost arm that holds all its uses, but never into a loop. Its users are placed
 //! first, so a chain of them moves together.
 
-use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape};
+use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape, Storage, Value};
 
 use crate::Sink;
 use crate::code::Code;
@@ -44,14 +44,24 @@ pub(crate) fn sink(code: Code, what: Sink) -> Function {
 }
 
 fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {
-    let is_variable = |arg: &&spillscope_ir::Value| !matches!(function.def(**arg).op, Op::Const(_));
     what.contains(match inst.op {
         Op::Load(_) | Op::Read(_) | Op::Resource(_) if function.is_pure(inst.op) => Sink::LOADS,
         Op::Vec | Op::Alu(Alu::B2I) => Sink::VECTORS,
         Op::Alu(op) if op.shape() == Shape::Bool => Sink::COMPARISONS,
-        Op::Alu(_) if inst.args.iter().filter(is_variable).count() <= 1 => Sink::ARITHMETIC,
+        Op::Alu(op) if op == Alu::Join || frees_a_register(function, inst) => Sink::ARITHMETIC,
         _ => return false,
     })
+}
+
+/// Whether keeping its operands live takes no more room than keeping its result.
+fn frees_a_register(function: &Function, inst: &Inst) -> bool {
+    let takes_room = |arg: &&Value| match function.def(**arg).op {
+        Op::Const(_) => false,
+        Op::Load(variable) => function.variables[variable.index()].storage != Storage::Preamble,
+        _ => true,
+    };
+    let mut held = inst.args.iter().filter(takes_room);
+    held.next().is_none_or(|first| function.bits(*first) <= inst.ty.bits && held.all(|other| other == first))
 }
 
 /// For each instruction, the `If`, `Else` or `Loop` that opens the arm or body which the place just before it is in.

@@ -102,7 +102,7 @@ fn enter(shader: Shader<'_>, algebra: Algebra) -> Code {
         rw.phis.scalar = algebra.scalar && !narrows;
         promote(rw, scope, &mut |rw, _| {
             if !narrows {
-                rw.flags -= Flags::RELAXED;
+                rw.flags -= Flags::RELAXED | Flags::SIGNED;
             }
             None
         });

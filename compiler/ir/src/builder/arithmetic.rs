@@ -85,7 +85,7 @@ impl Builder {
             self.credit(simpler, self.origin);
             return simpler.splat(ty.lanes);
         }
-        self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::PRECISE), args)
+        self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::SIGNED | Flags::PRECISE), args)
     }
 
     /// Commuting operands have one order, with constants last.

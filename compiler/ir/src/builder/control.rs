@@ -174,10 +174,10 @@ impl Builder {
         self.jump(Op::Return, results);
     }
 
-    /// Lets a phi that was just made hold 16 bits. Any other value is left alone.
+    /// Lets a phi that was just made hold 16 bits, signed if the builder's flags say so. Any other value is left alone.
     pub fn relax(&mut self, value: Value) {
         if self.new_phis.contains(&value.inst().0) {
-            self.function.insts[value.inst().index()].flags |= Flags::RELAXED;
+            self.function.insts[value.inst().index()].flags |= Flags::RELAXED | (self.flags & Flags::SIGNED);
         }
     }
 
@@ -234,7 +234,7 @@ impl Builder {
 
     fn phi(&mut self, args: Values) -> Value {
         let ty = self.type_of(args[0]);
-        let id = self.push(Op::Phi, ty, self.flags & Flags::RELAXED, args);
+        let id = self.push(Op::Phi, ty, self.flags & (Flags::RELAXED | Flags::SIGNED), args);
         self.new_phis = if self.new_phis.end == id.0 { self.new_phis.start } else { id.0 }..id.0 + 1;
         Value::whole(id, ty.lanes)
     }

@@ -1,6 +1,6 @@
 //! Conversions that cancel or merge.
 //!
-//! A relaxed `F2F` to 16 bits is only a permission to round, so widening its result gives the original back.
+//! A relaxed conversion to 16 bits is only a permission to lose bits, so widening its result gives the original back.
 
 use spillscope_ir::{Alu, Builder, Flags, Op, Type, Value};
 
@@ -17,7 +17,7 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Op
     };
     let source = b.resolve(x.of(b.def(x).args[0]));
     let (from, middle) = (b.bits(source), b.bits(x));
-    let is_lossless = middle > from || (inner == F2F && b.def(x).flags.contains(Flags::RELAXED));
+    let is_lossless = middle > from || (matches!(inner, F2F | I2I) && b.def(x).flags.contains(Flags::RELAXED));
     match (op, inner) {
         (Low | High, Join) => b.operands::<2>(x, Join).map(|halves| halves[usize::from(op == High)]),
         (Low, U2U | I2I) if from == ty.bits => Some(source),
@@ -31,6 +31,9 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Op
         (I2I | U2U, I2I | U2U) if ty.bits <= from.min(middle) => Some(b.convert(op, ty.bits, source)),
         (I2I | U2U, I2I | U2U) if is_lossless && (inner == U2U || op == I2I || ty.bits < middle) => {
             Some(b.convert(inner, ty.bits, source))
+        }
+        (I2F, I2I) | (U2F, U2U) if is_lossless && from >= 16 && middle <= 32 && from <= 32 => {
+            Some(b.convert(op, ty.bits, source))
         }
         (I2F | U2F, B2I) => Some(b.convert(B2F, ty.bits, source)),
         (F2I | F2U, B2F) => Some(b.convert(B2I, ty.bits, source)),

@@ -3,6 +3,7 @@
 use spillscope_ir::eval::{self, Lanes};
 use spillscope_ir::{Alu, InstId, Op, Value};
 
+use crate::algebra::Patterns;
 use crate::code::Code;
 
 /// A branch directly in a loop's body, with one arm that always breaks.
@@ -32,7 +33,7 @@ impl<'a> Iteration<'a> {
             let inst = &code.function[id];
             let value = if iteration.is_carried(id) { iteration.get(inst.args[0]) } else { iteration.evaluate(id) };
             iteration.values[id.index() - start.index()] = value;
-            let is_half_known = matches!(inst.op, Op::Alu(Alu::And | Alu::Or)) && inst.ty.bits == 1;
+            let is_half_known = matches!(inst.op, Op::Alu(Alu::And | Alu::Or | Alu::Not)) && inst.ty.bits == 1;
             if !iteration.is_carried(id) && (value.is_some() || is_half_known) {
                 iteration.followed.push(id);
             }
@@ -61,6 +62,23 @@ impl<'a> Iteration<'a> {
         let mut lanes = [0; 4];
         lanes.iter_mut().zip(value.picks()).for_each(|(lane, pick)| *lane = whole[usize::from(pick)]);
         Some(lanes)
+    }
+
+    /// Whether a value only grows from one iteration to the next.
+    pub fn rises(&self, value: Value) -> bool {
+        let function = &self.code.function;
+        let is_positive =
+            |constant| function.constant(constant).is_some_and(|bits| eval::signed(bits, function.bits(constant)) > 0);
+        let def = function.def(value);
+        match def.op {
+            Op::Phi if value.inst() > self.start && self.is_carried(value.inst()) => function
+                .with_constant(def.args[1], Alu::IAdd)
+                .is_some_and(|(from, step)| from == value && is_positive(step)),
+            Op::Alu(Alu::I2I) => self.rises(def.args[0]),
+            Op::Alu(Alu::IAdd) => function.is_constant(def.args[1]) && self.rises(def.args[0]),
+            Op::Alu(Alu::IMul | Alu::Shl) => is_positive(def.args[1]) && self.rises(def.args[0]),
+            _ => false,
+        }
     }
 
     fn is_carried(&self, id: InstId) -> bool {

@@ -1,14 +1,16 @@
 //! Unrolls innermost loops whose iterations can be counted, within the limits of Mesa's drivers.
 //!
 //! Exits other than the one that sets the count stay, as breaks from a loop that runs once, for straightening to
-//! remove. An outer loop has its turn in the next round, once the cost of its body is known.
+//! remove. A loop with no known count, whose counter indexes an array, is unrolled to that array's end and then goes on
+//! as a loop without those accesses. An outer loop has its turn in the next round, once its body's cost is known.
 
 use std::rc::Rc;
 
-use spillscope_ir::{Alu, Flags, Inst, InstId, Op, ResourceKind, Rules, Storage};
+use spillscope_ir::{Alu, Flags, Inst, InstId, Op, ResourceKind, Rules, Space, Storage, Value};
 
 use super::flow::{Exits, Flow};
 use super::trips::{Exit, Iteration};
+use crate::algebra::Patterns;
 use crate::code::Code;
 use crate::{MOST_INSTRUCTIONS, Profile, Rewriter};
 
@@ -17,7 +19,7 @@ const MOST_COST: u32 = MOST_ITERATIONS * 26;
 /// For a loop that its author asked to have unrolled.
 const MOST_REQUESTED_ITERATIONS: u32 = 1024;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Plan {
     start: InstId,
     /// The whole iterations before the one in which `exit` is taken.
@@ -25,6 +27,8 @@ struct Plan {
     exit: Exit,
     /// Whether `exit` is known not to be taken earlier, and is the only one.
     is_exact: bool,
+    /// If the count is only a guess, the accesses that are out of bounds from then on.
+    overruns: Vec<InstId>,
 }
 
 /// Also says whether any loop was unrolled.
@@ -71,6 +75,9 @@ fn plan(code: &Code, flow: &Flow, profile: &Profile, start: InstId) -> Option<Pl
     let is_requested = flags.contains(Flags::FLATTEN);
     let mut iteration = Iteration::first(code, start);
     let mut unknown = vec![false; exits.len()];
+    let guide =
+        if breaks == 1 && exits.len() == 1 { rising_accesses(code, &iteration, start, exits[0]) } else { Vec::new() };
+    let mut guess = None;
     for trips in 0..=if is_requested { MOST_REQUESTED_ITERATIONS } else { MOST_ITERATIONS } {
         for (index, &exit) in exits.iter().enumerate() {
             match iteration.takes(exit) {
@@ -78,20 +85,55 @@ fn plan(code: &Code, flow: &Flow, profile: &Profile, start: InstId) -> Option<Pl
                 Some(false) => {}
                 Some(true) => {
                     let is_simple = breaks == exits.len() && (exits.len() <= 2 || !unknown.contains(&true));
-                    let is_worth_it = is_simple && is_cheap(code, profile, &iteration, start, trips);
+                    let is_worth_it = is_simple
+                        && (must_unroll(code, profile, &iteration, start)
+                            || is_cheap(code, profile, &iteration, start, trips));
                     let is_exact = breaks == 1 && !unknown[index];
-                    return (is_requested || is_worth_it || trips == 0).then_some(Plan {
+                    return (is_requested || is_worth_it).then_some(Plan {
                         start,
                         trips,
                         exit,
                         is_exact,
+                        overruns: Vec::new(),
                     });
                 }
             }
         }
+        let overruns = |&&(id, len): &&(InstId, u32)| {
+            iteration.get(code.function[id].args[0]).is_some_and(|at| at[0] as i32 >= len as i32)
+        };
+        let overruns: Vec<_> = guide.iter().filter(overruns).map(|access| access.0).collect();
+        if guess.is_none() && !overruns.is_empty() && trips > 0 && trips <= MOST_ITERATIONS {
+            let plan = Plan { start, trips, exit: exits[0], is_exact: false, overruns };
+            guess = Some(is_cheap(code, profile, &iteration, start, trips).then_some(plan));
+        }
         iteration.advance();
     }
-    None
+    guess.flatten()
+}
+
+/// The accesses to arrays that a counter steps through, each with the array's length, if the exit compares a counter
+/// with a limit that is not known.
+fn rising_accesses(code: &Code, iteration: &Iteration<'_>, start: InstId, exit: Exit) -> Vec<(InstId, u32)> {
+    let function = &code.function;
+    let condition = function[exit.branch].args[0];
+    let comparison = function.def(function.operand(condition, Alu::Not).unwrap_or(condition));
+    let counts = |value| iteration.get(value).is_some() && iteration.rises(value);
+    if iteration.takes(exit).is_some() || !comparison.args.iter().any(|&side| counts(side)) {
+        return Vec::new();
+    }
+    let length = |(id, inst): (InstId, &Inst)| match inst.op {
+        Op::Load(variable) | Op::Store(variable, _) if counts(inst.args[0]) => {
+            Some((id, function.variables[variable.index()].len))
+        }
+        _ => None,
+    };
+    body(code, start).filter_map(length).collect()
+}
+
+fn body(code: &Code, start: InstId) -> impl Iterator<Item = (InstId, &Inst)> {
+    let ids = (start.0..code.structure.partner(start).0).map(InstId);
+    ids.filter(|&id| code.live.is_live(id)).map(|id| (id, &code.function[id]))
 }
 
 /// The exits directly in a loop's body and the number of its breaks, if its one `Continue` is last.
@@ -116,32 +158,31 @@ fn exits(code: &Code, flow: &Flow, start: InstId) -> Option<(Vec<Exit>, usize)> 
     }
 }
 
-fn is_cheap(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId, trips: u32) -> bool {
+/// Whether the counter indexes something that the target would rather not index.
+fn must_unroll(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId) -> bool {
     let function = &code.function;
-    let counts = |index| iteration.get(index).is_some() && function.constant(index).is_none();
-    let mut total = 0;
-    for id in (start.0..code.structure.partner(start).0).map(InstId).filter(|&id| code.live.is_live(id)) {
-        let inst = &function[id];
-        let must_unroll = match inst.op {
-            Op::Load(variable) | Op::Store(variable, _) => {
-                let is_uniform = function.variables[variable.index()].storage == Storage::Uniform;
-                counts(inst.args[0]) && (!is_uniform || profile.unrolls_uniform_indexing)
-            }
-            Op::Read(_) | Op::Write(_) => counts(inst.args[1]) && profile.unrolls_uniform_indexing,
-            Op::Resource(resource) => {
-                let is_texture = matches!(function.resources[resource.index()].kind, ResourceKind::Texture { .. });
-                counts(inst.args[0]) && is_texture && profile.unrolls_texture_indexing
-            }
-            _ => false,
-        };
-        if must_unroll {
-            return true;
+    let counts = |index| iteration.get(index).is_some() && iteration.rises(index);
+    body(code, start).any(|(_, inst)| match inst.op {
+        Op::Load(variable) | Op::Store(variable, _) => {
+            let is_uniform = function.variables[variable.index()].storage == Storage::Uniform;
+            let is_constant = function.constant(inst.args[0]).is_some();
+            iteration.get(inst.args[0]).is_some() && !is_constant && (!is_uniform || profile.unrolls_uniform_indexing)
         }
-        let folds = |value| iteration.get(value).is_some();
-        let is_free = folds(function.value(id)) || (inst.op == Op::Alu(Alu::Select) && folds(inst.args[0]));
-        total += if is_free { 0 } else { cost(profile, inst) };
-    }
-    total * trips <= MOST_COST
+        Op::Read(access) => access.space == Space::Uniform && profile.unrolls_uniform_indexing && counts(inst.args[1]),
+        Op::Resource(resource) => {
+            let is_texture = matches!(function.resources[resource.index()].kind, ResourceKind::Texture { .. });
+            is_texture && profile.unrolls_texture_indexing && counts(inst.args[0])
+        }
+        _ => false,
+    })
+}
+
+fn is_cheap(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId, trips: u32) -> bool {
+    let folds = |value| iteration.get(value).is_some();
+    let stays = |&(id, inst): &(InstId, &Inst)| {
+        !(folds(code.function.value(id)) || (inst.op == Op::Alu(Alu::Select) && folds(inst.args[0])))
+    };
+    body(code, start).filter(stays).map(|(_, inst)| cost(profile, inst)).sum::<u32>() * trips <= MOST_COST
 }
 
 fn cost(profile: &Profile, inst: &Inst) -> u32 {
@@ -154,7 +195,7 @@ fn cost(profile: &Profile, inst: &Inst) -> u32 {
     }
 }
 
-fn apply(rw: &mut Rewriter<'_>, Plan { start, trips, exit, is_exact }: Plan) {
+fn apply(rw: &mut Rewriter<'_>, Plan { start, trips, exit, is_exact, overruns }: Plan) {
     let end = rw.structure.partner(start);
     let last_of =
         |rw: &Rewriter<'_>, op, before: InstId| (0..before.0).rev().map(InstId).find(|&id| rw.old[id].op == op);
@@ -176,6 +217,9 @@ fn apply(rw: &mut Rewriter<'_>, Plan { start, trips, exit, is_exact }: Plan) {
         rw.copy_range(if is_exact { join.next() } else { exit.branch }, repeat);
         carried = rw.outgoing(repeat);
     }
+    if !overruns.is_empty() {
+        return go_on_as_loop(rw, start, &carried, &overruns);
+    }
     rw.arrive(start, &carried);
     rw.copy_range(start.next(), exit.branch);
     if is_exact {
@@ -187,4 +231,24 @@ fn apply(rw: &mut Rewriter<'_>, Plan { start, trips, exit, is_exact }: Plan) {
         rw.copy_range(leaving.0, leaving.1);
         rw.copy_range(end, end.next());
     }
+}
+
+fn go_on_as_loop(rw: &mut Rewriter<'_>, start: InstId, carried: &[Value], overruns: &[InstId]) {
+    let end = rw.structure.partner(start);
+    rw.enter(start);
+    rw.flags = Flags::KEEP;
+    let phis = rw.begin_loop(carried);
+    rw.arrive(start, &phis);
+    let mut next = start.next();
+    for &access in overruns {
+        rw.copy_range(next, access);
+        let ty = rw.old[access].ty;
+        let undefined = rw.undef(ty);
+        rw.set_live(access, undefined);
+        next = access.next();
+    }
+    rw.copy_range(next, end);
+    let results = rw.end_loop();
+    rw.break_(&results);
+    rw.copy_range(end, end.next());
 }
