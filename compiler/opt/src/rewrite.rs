@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use spillscope_ir::{Alu, Builder, Flags, Function, Inst, InstId, Op, Shape, Structure, Value, Values};
+use spillscope_ir::{Alu, Builder, Function, Inst, InstId, Op, Shape, Structure, Value, Values};
 
 use crate::code::{Code, MOST_LOWERED};
 use crate::liveness::Liveness;

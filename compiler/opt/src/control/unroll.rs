@@ -61,8 +61,8 @@ pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>
         let mut next = InstId(0);
         for plan in plans {
             rw.copy_range(next, plan.start);
-            apply(rw, plan);
             next = rw.structure.partner(plan.start).next();
+            apply(rw, plan);
         }
         rw.copy_range(next, InstId(rw.old.insts.len() as u32));
     });

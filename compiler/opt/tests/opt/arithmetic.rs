@@ -22,8 +22,8 @@ fn a_dot_product_becomes_a_chain_of_fused_operations_without_its_zero_lane() {
             fn f {
               %0: b32x4 = param 0
               %1: b32x4 = param 1
-              %2: b32 = ffma %0.z, %1.z, %1.w
-              %3: b32 = ffma %0.y, %1.y, %2
+              %2: b32 = ffma %0.y, %1.y, %1.w
+              %3: b32 = ffma %0.z, %1.z, %2
               %4: b32 = ffma %0.x, %1.x, %3
               return %4
             }

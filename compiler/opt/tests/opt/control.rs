@@ -140,24 +140,26 @@ fn a_second_exit_becomes_nested_branches() {
         KEEPS_BRANCHES,
         &counting_loop("", 3, "%stop: b1 = flt %w, 0.5\n if %stop {\n break\n }"),
         expect![[r#"
-        fn f {
-          %0: b32 = param 0
-          %1: b32 = fsin %0
-          %2: b1 = flt %1, 0.5
-          if %2 {
-          } else {
-            %3: b32 = fsin %1
-            %4: b1 = flt %3, 0.5
-            if %4 {
-            } else {
-              %5: b32 = fsin %3
+            fn f {
+              %0: b32 = param 0
+              %1: b32 = fsin %0
+              %2: b1 = flt %1, 0.5
+              %3: b1 = not %2
+              if %3 {
+                %4: b32 = fsin %1
+                %5: b1 = flt %4, 0.5
+                %6: b1 = not %5
+                if %6 {
+                  %7: b32 = fsin %4
+                } else {
+                }
+                %8: b32 = phi %7, %4
+              } else {
+              }
+              %9: b32 = phi %8, %1
+              return %9
             }
-            %6: b32 = phi %3, %5
-          }
-          %7: b32 = phi %1, %6
-          return %7
-        }
-    "#]],
+        "#]],
     );
 }
 
