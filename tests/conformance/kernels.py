@@ -111,6 +111,8 @@ def check_corpus(bench: Bench, every: int, counts: Counter[str]) -> None:
     for path, record in reference.compiled(reference.corpus(("",))[::every], bench.target):
         build = mesa_builds.build(record, [1, 1, 1], runnable=False)
         stop = build if isinstance(build, str) else bench.run(bench.write(build), ["--groups", "0"])
+        # Only a compute shader can be dispatched, but any is checked first.
+        stop = None if stop and "not a Compute shader" in stop else stop
         counts["failed" if stop else "passed"] += 1
         if stop:
             print(f"{path.name}: {stop}")

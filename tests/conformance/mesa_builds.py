@@ -14,6 +14,7 @@ from reference import Json
 SHARED_BYTES = 32 * 1024
 PRIVATE_BYTES = 8 * 1024
 BRANCH_STACK = 64
+AGX_CONSTANT_ALIGNMENT = 128
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,69 @@ def adreno_damage(record: Json) -> Iterator[tuple[str, bytes]]:
             yield name, code[:offset] + word.to_bytes(8, "little") + code[offset + 8 :]
 
 
+def midgard(record: Json, workgroup: list[int]) -> Build:
+    code, text = bytes.fromhex(record["code"]["main"]["hex"]), record["code"]["main"]["text"]
+    preloaded = 1 + max((int(number) for number in re.findall(r"\bU(\d+)\b", text)), default=-1)
+    manifest = {
+        "gpu": record["target"],
+        "stage": "compute",
+        "workgroup": workgroup,
+        "first_tag": code[0] & 15,
+        "work_registers": record["stats"]["registers"],
+        "preloaded": [{"buffer": 1, "offset": 16 * index} for index in range(preloaded)],
+        # In the order of their first use.
+        "system_values": [{"buffer": 0}, {"buffer": 1}],
+        "resources": buffers(0, 1),
+        "shared_bytes": SHARED_BYTES,
+        "scratch_bytes": PRIVATE_BYTES,
+    }
+    return Build(code + bytes(16), manifest | {name: [] for name in ("uniforms", "inputs", "outputs")})
+
+
+def agx(record: Json, workgroup: list[int], runnable: bool) -> Build | str:
+    main, preamble = record["code"]["main"], record["code"].get("preamble") or {"hex": ""}
+    code = bytes.fromhex(main["hex"])
+    if runnable and record["stats"]["code_bytes"] >= len(code) + AGX_CONSTANT_ALIGNMENT:
+        return "Mesa does not print the constants that it promoted to uniforms"
+    manifest = {
+        "gpu": record["target"],
+        "stage": record["stage"] if not runnable else "compute",
+        "workgroup": workgroup,
+        # Mesa's figure is the index of the highest half.
+        "registers": record["figures"]["gprs"] + 1,
+        "preamble_registers": 256,
+        "uniform_registers": record["figures"]["uniforms"],
+        "shared_bytes": SHARED_BYTES,
+        "stack_bytes": record["figures"]["scratch"],
+        "preamble_stack_bytes": 0,
+        "sample_shading": False,
+        "is_opaque": False,
+        "pushed": [{"first": 4 * slot, "source": "buffer_address", "slot": slot} for slot in (0, 1)],
+        "buffers": buffers(1, 0),
+    }
+    unused = ("attributes", "varyings", "outputs", "uniforms", "blocks", "textures", "samplers")
+    return Build(code, manifest | {name: [] for name in unused}, preamble["hex"])
+
+
+def agx_damage(record: Json) -> Iterator[tuple[str, bytes]]:
+    """The code with one `wait` turned to the other slot."""
+    code = bytes.fromhex(record["code"]["main"]["hex"])
+    for unit in record["code"]["main"]["units"]:
+        if unit["text"].startswith("wait"):
+            slot = unit["offset"] + 1
+            yield "waits", code[:slot] + bytes([code[slot] ^ 1]) + code[slot + 1 :]
+
+
 def build(record: Json, workgroup: list[int], runnable: bool = True) -> Build | str:
     """The build, or why there can be none."""
+    if record["target"].startswith("t"):
+        return midgard(record, workgroup)
+    if record["target"].startswith("g"):
+        return agx(record, workgroup, runnable)
     return adreno(record, workgroup)
 
 
 def damage(record: Json) -> Iterator[tuple[str, bytes]]:
-    return adreno_damage(record) if record["target"].startswith("a") else iter(())
+    """Midgard has no waits to drop."""
+    family = {"a": adreno_damage, "g": agx_damage}.get(record["target"][0])
+    return family(record) if family else iter(())

@@ -12,5 +12,5 @@ void main() {
     atomicMin(results[8], int(a));
     atomicOr(results[9], 1 << (a & 15u));
     int old = atomicExchange(results[id + 16u], int(a));
-    results[id + 200u] = old + atomicCompSwap(results[id + 16u], int(a & ~1u), 7);
+    results[id + 200u] = old + atomicAnd(results[id + 16u], 77);
 }

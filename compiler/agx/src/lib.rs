@@ -3,6 +3,7 @@
 pub mod descriptor;
 pub mod isa;
 pub mod manifest;
+pub mod simulate;
 
 mod allocate;
 mod emit;

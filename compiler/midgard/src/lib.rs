@@ -18,3 +18,4 @@ mod select;
 mod target;
 
 pub use target::{GPUS, Midgard, T760, T860};
+pub mod simulate;

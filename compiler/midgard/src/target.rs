@@ -139,11 +139,11 @@ impl Target for Midgard {
         isa::reencode(code)
     }
 
-    fn simulator(&self, _: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
-        Err(Stop::new("simulating Midgard is not supported"))
+    fn simulator(&self, build: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
+        crate::simulate::simulator(build)
     }
 
-    fn check_hazards(&self, _: Build<'_>) -> Result<(), Stop> {
-        Err(Stop::new("checking Midgard's hazards is not supported"))
+    fn check_hazards(&self, build: Build<'_>) -> Result<(), Stop> {
+        crate::simulate::check_hazards(build)
     }
 }

@@ -88,7 +88,7 @@ impl Context<'_, '_, '_> {
         }
         self.active = control.running & control.enabled.unwrap_or(control.running);
         if let Some(timing) = &mut control.timing {
-            let mut accesses = access::of(it, None);
+            let mut accesses = timing.without_aliases(it, access::of(it, None), self.program);
             if access::uses_index(it) {
                 let mut indices: Vec<_> =
                     self.active.into_iter().map(|lane| self.wave.registers.get(Register::A0, lane) as i16).collect();

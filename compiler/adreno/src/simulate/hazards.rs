@@ -1,14 +1,14 @@
 //! The check of a whole program: timing, the declared sizes, and what each flag promises, along every path.
 
 use spillscope_ir::Stage;
-use spillscope_machine::simulate::{Paths, walk_paths};
+use spillscope_machine::simulate::{Paths, require, walk_paths};
 use spillscope_run::Stop;
 
 use super::Program;
-use super::access::{self, Access, uses_index};
+use super::access::{self, Access, TextureLayout, uses_index};
 use super::registers::{Register, register_at};
-use super::timing::Timing;
-use crate::isa::{Flags, Generation, Instruction, Opcode, Place};
+use super::timing::{Cells, Timing};
+use crate::isa::{Flags, Instruction, Opcode, Place};
 
 bitflags::bitflags! {
     /// What has happened on some path to a point.
@@ -33,6 +33,8 @@ bitflags::bitflags! {
 pub struct State {
     timing: Timing,
     facts: Facts,
+    /// Written since `(eq)` ended the helper threads, which therefore lack these values.
+    unhelped: Cells,
 }
 
 pub fn check(program: &Program) -> Result<(), Stop> {
@@ -46,7 +48,7 @@ pub fn check(program: &Program) -> Result<(), Stop> {
     for (first, mask, half) in inputs.chain(variables).chain(prefetches) {
         masked(first, mask, half).try_for_each(|(_, register)| program.check_declared(register))?;
     }
-    walk_paths(program, State { timing: Timing::at_start(program), facts })?;
+    walk_paths(program, State { timing: Timing::at_start(program), facts, unhelped: Cells::default() })?;
     check_release(program)?;
     check_index_marks(program)
 }
@@ -67,10 +69,6 @@ fn branches(it: &Instruction) -> bool {
 
 fn sets_index(it: &Instruction) -> bool {
     it.opcode.category() == 1 && register_at(it.dst, 0, None) == Some(Register::A0)
-}
-
-fn require(holds: bool, message: &str) -> Result<(), Stop> {
-    if holds { Ok(()) } else { Err(Stop::new(message)) }
 }
 
 /// Where all fetches come before the first branch, the last must release the varyings.
@@ -119,8 +117,6 @@ impl Program {
         }
         require(it.opcode != Shpe || waits, "`shpe` needs (ss) and (sy)")?;
         unless(Facts::VARYINGS_RELEASED, fetches_varying(it), "fetches a varying after (ei) has released them")?;
-        let takes_derivatives = matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp);
-        unless(Facts::HELPERS_ENDED, takes_derivatives, "takes a derivative after (eq) has ended the helper threads")?;
         require(!it.has(Flags::EQ) || index >= self.main, "(eq) may not be in a preamble")?;
         unless(Facts::SECOND_ARM, matches!(it.opcode, Predt | Predf), "predicated regions may not be nested")?;
         unless(Facts::FIRST_ARM | Facts::SECOND_ARM, it.opcode == End, "a predicated region lacks its `prede`")?;
@@ -169,12 +165,7 @@ impl Program {
     }
 
     fn check_sizes(&self, it: &Instruction, accesses: &[Access]) -> Result<(), Stop> {
-        // The registers of a sample's aliases do not exist.
-        let may_be_alias = it.opcode.category() == 5 && self.manifest.generation >= Generation::A7xx;
-        accesses
-            .iter()
-            .filter(|access| access.is_write || !may_be_alias)
-            .try_for_each(|access| self.check_declared(access.register))?;
+        accesses.iter().try_for_each(|access| self.check_declared(access.register))?;
         for source in it.src {
             if let Place::Const(first) = source.place
                 && u32::from(first + access::step(source, it.repeat)) / 4 >= self.manifest.consts
@@ -188,9 +179,25 @@ impl Program {
         Ok(())
     }
 
+    /// An ended helper's registers can still be read, so only what is computed after `(eq)` has no derivative.
+    fn check_helpers(&self, it: &Instruction, accesses: &[Access], unhelped: &mut Cells) -> Result<(), Stop> {
+        use Opcode::*;
+        if matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp) {
+            let axes = TextureLayout::of(it).axes;
+            for Access { register, .. } in accesses.iter().filter(|access| !access.is_write).take(axes) {
+                let message =
+                    format!("takes a derivative of {register}, which was computed after (eq) ended the helpers");
+                require(!unhelped.touches(self.cells(*register)), &message)?;
+            }
+        }
+        accesses.iter().filter(|access| access.is_write).for_each(|write| unhelped.insert(self.cells(write.register)));
+        Ok(())
+    }
+
     fn check_instruction(&self, index: usize, state: &mut State) -> Result<(), Stop> {
         let it = &self.code[index];
         let accesses = access::of(it, None);
+        let accesses = state.timing.without_aliases(it, accesses, self);
         self.check_sizes(it, &accesses)?;
         state.timing.step(it, &accesses, self)?;
         if it.opcode == Opcode::End {
@@ -198,6 +205,9 @@ impl Program {
                 masked(output.register, output.mask, output.half)
                     .try_for_each(|(_, register)| state.timing.check_output(register, self))?;
             }
+        }
+        if state.facts.contains(Facts::HELPERS_ENDED) {
+            self.check_helpers(it, &accesses, &mut state.unhelped)?;
         }
         self.check_flags(index, &mut state.facts)
     }
@@ -229,6 +239,7 @@ impl Paths for Program {
         let before = into.clone();
         into.timing.merge(&other.timing);
         into.facts |= other.facts;
+        into.unhelped.merge(&other.unhelped);
         *into != before
     }
 }

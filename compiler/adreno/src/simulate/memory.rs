@@ -207,7 +207,8 @@ impl Context<'_, '_, '_> {
             }
             _ => {
                 let (op, values, _) = atomic(it, operands);
-                results[0] = resources.image_atomic(operands.slot, self.memory, position, op, values)?;
+                let address = resources.texel_address(operands.slot, position, self.memory)?;
+                results[0] = self.memory.atomic(&mut self.threads[lane], address, 4, op, values)? as u32;
             }
         }
         Ok(results)

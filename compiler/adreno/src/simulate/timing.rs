@@ -8,15 +8,15 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use spillscope_run::Stop;
 
-use super::access::{Access, step};
+use super::access::{Access, Accesses, step};
 use super::registers::{CELLS, Register, register_at};
 use super::{CONSTS, Program};
-use crate::isa::{Flags, Generation, Instruction, Opcode, Place, register};
+use crate::isa::{Flags, Generation, Instruction, Modifiers, Opcode, Place, register};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Set<const WORDS: usize>([u64; WORDS]);
+pub struct Set<const WORDS: usize>([u64; WORDS]);
 
-type Cells = Set<{ CELLS / 64 }>;
+pub type Cells = Set<{ CELLS / 64 }>;
 type Consts = Set<{ CONSTS / 64 }>;
 
 impl<const WORDS: usize> Default for Set<WORDS> {
@@ -26,15 +26,15 @@ impl<const WORDS: usize> Default for Set<WORDS> {
 }
 
 impl<const WORDS: usize> Set<WORDS> {
-    fn insert(&mut self, members: Range<usize>) {
+    pub fn insert(&mut self, members: Range<usize>) {
         members.take_while(|member| member / 64 < WORDS).for_each(|member| self.0[member / 64] |= 1 << (member % 64));
     }
 
-    fn touches(&self, mut members: Range<usize>) -> bool {
+    pub fn touches(&self, mut members: Range<usize>) -> bool {
         members.any(|member| self.0.get(member / 64).is_some_and(|word| word >> (member % 64) & 1 == 1))
     }
 
-    fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }
 }
@@ -114,6 +114,8 @@ fn unit(it: &Instruction, program: &Program) -> Unit {
     use Opcode::*;
     let is_shared = |operand| register_at(operand, 0, None).is_some_and(Register::is_shared);
     match (it.opcode, it.opcode.category()) {
+        // `mova1.u`, in a preamble that runs ahead of the dispatch.
+        (Mov, _) if it.dst.place == Place::Register(register::A1) && it.src[0].has(Modifiers::ADVANCE) => Unit::Short,
         (_, 1..=3) if !is_shared(it.dst) && !it.has(Flags::SCALAR) => Unit::Arithmetic,
         (Movmsk | Movs, _) => Unit::Short,
         (Mov, _) if matches!(it.src[0].place, Place::Register(_)) && !is_shared(it.src[0]) => Unit::Short,
@@ -259,18 +261,24 @@ impl Timing {
         }
     }
 
+    /// The registers that a sample takes from its aliases are not read, and need not exist.
+    pub fn without_aliases(&self, it: &Instruction, mut accesses: Accesses, program: &Program) -> Accesses {
+        if it.opcode.category() == 5 {
+            accesses.retain(|access| access.is_write || !self.aliased.touches(program.cells(access.register)));
+        }
+        accesses
+    }
+
     pub fn step(&mut self, it: &Instruction, accesses: &[Access], program: &Program) -> Result<(), Stop> {
         let (unit, delays) = (unit(it, program), Delays::of(program.manifest.generation));
         self.own.wait(it.flags);
-        let is_aliased = |access: &&Access| !access.is_write && self.aliased.touches(program.cells(access.register));
-        let accesses = accesses.iter().filter(|access| !is_aliased(access) || it.opcode.category() != 5);
         // The four parts of a sample with gradients write one result, a thread of the quad each.
         if !matches!(it.opcode, Opcode::Samgp1 | Opcode::Samgp2 | Opcode::Samgp3) {
             let is_arithmetic = matches!(it.opcode.category(), 1..=3);
-            accesses.clone().try_for_each(|&access| self.own.check(access, unit, is_arithmetic, program))?;
+            accesses.iter().try_for_each(|&access| self.own.check(access, unit, is_arithmetic, program))?;
         }
         self.own.check_consts(it)?;
-        accesses.for_each(|&access| self.own.start(it, access, unit, program));
+        accesses.iter().for_each(|&access| self.own.start(it, access, unit, program));
         self.own.pass(it.cycles(), &delays);
         if let Some(others) = &mut self.others {
             others.wait(it.flags);

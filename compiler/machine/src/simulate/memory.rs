@@ -3,8 +3,8 @@
 //! Each block has a page of 4 GiB. Past its end a read gives zero, as a robust buffer does. A write there is dropped
 //! in a buffer, but stops the run in shared and private memory, whose sizes the build itself declares.
 
-use spillscope_ir::{Atomic, Kind, eval};
-use spillscope_run::{Bindings, Stop};
+use spillscope_ir::{Atomic, Dimension, Kind, eval};
+use spillscope_run::{Bindings, Image, Stop};
 
 use super::Thread;
 use crate::layout::UniformSlot;
@@ -13,7 +13,10 @@ pub(super) const UNWRITTEN_BYTE: u8 = 0xa5;
 
 const SHARED_PAGE: u64 = 0x200;
 const SCRATCH_PAGE: u64 = SHARED_PAGE + 1;
-const FIRST_DRIVER_PAGE: u64 = SCRATCH_PAGE + 1;
+/// Storage images have addresses only for atomics, which work on texels of one word.
+const FIRST_IMAGE_PAGE: u64 = 0x300;
+const FIRST_DRIVER_PAGE: u64 = 0x400;
+const TEXEL_BYTES: u32 = 4;
 /// The largest default uniform block.
 const MOST_UNIFORM_BYTES: u64 = 1 << 24;
 
@@ -41,6 +44,12 @@ impl<'a> Memory<'a> {
 
     pub(super) fn push_constants(&self) -> u64 {
         self.push_constants
+    }
+
+    /// Adds to an address. However far that strays, it stays out of other blocks.
+    pub fn displace(base: u64, offset: u64) -> u64 {
+        let address = base.wrapping_add(offset);
+        if base == 0 || address >> 32 == base >> 32 { address } else { base | u64::from(u32::MAX >> 1) }
     }
 
     /// Gives some of the driver's data an address.
@@ -119,6 +128,32 @@ impl<'a> Memory<'a> {
         Ok(())
     }
 
+    /// Rows follow each other, and layers are this many bytes apart.
+    pub fn layer_stride(image: &Image) -> u32 {
+        let [width, height, _] = layer_last(image, image.extent(0));
+        (width * height * TEXEL_BYTES).next_multiple_of(128)
+    }
+
+    /// Outside the image, an address that no texel has.
+    pub fn texel_address(&self, id: usize, position: [i32; 3]) -> u64 {
+        let image = &self.bindings.images[id];
+        let [extent, [x, y, z]] = [image.extent(0), position.map(|it| it as u32)].map(|it| layer_last(image, it));
+        let is_inside = x < extent[0] && y < extent[1] && z < extent[2];
+        let offset =
+            if is_inside { z * Self::layer_stride(image) + (y * extent[0] + x) * TEXEL_BYTES } else { u32::MAX };
+        (FIRST_IMAGE_PAGE + id as u64) << 32 | u64::from(offset)
+    }
+
+    fn texel_at(&mut self, address: u64) -> Option<(&mut Image, [i32; 3])> {
+        let id = (address >> 32).checked_sub(FIRST_IMAGE_PAGE)? as usize;
+        self.bindings.images.iter().nth(id)?;
+        let image = &mut self.bindings.images[id];
+        let (stride, width) = (Self::layer_stride(image).max(1), image.extent(0)[0].max(1));
+        let (layer, index) = (address as u32 / stride, address as u32 % stride / TEXEL_BYTES);
+        let position = layer_last(image, [index % width, index / width, layer]);
+        Some((image, position.map(|coordinate| coordinate as i32)))
+    }
+
     /// Gives the old value. `operands` holds the value, and what a compare-and-swap expects.
     pub fn atomic(
         &mut self,
@@ -128,10 +163,26 @@ impl<'a> Memory<'a> {
         op: Atomic,
         operands: [u64; 2],
     ) -> Result<u64, Stop> {
+        if let Some((image, position)) = self.texel_at(address) {
+            return Ok(texel_atomic(image, position, op, operands, thread).into());
+        }
         let old = self.load(thread, address, bytes)?;
         self.store(thread, address, bytes, eval::atomic(op, 8 * bytes as u8, old, operands[0], operands[1]))?;
         Ok(old)
     }
+}
+
+/// An array of rows has its layer second. The swap is its own inverse.
+fn layer_last(image: &Image, [x, y, z]: [u32; 3]) -> [u32; 3] {
+    if image.ty.dimension == Dimension::D1 { [x, z, y] } else { [x, y, z] }
+}
+
+fn texel_atomic(image: &mut Image, position: [i32; 3], op: Atomic, operands: [u64; 2], thread: &Thread<'_>) -> u32 {
+    let old = image.read(position, 0)[0];
+    if !thread.is_helper {
+        image.write(position, 0, [eval::atomic(op, 32, old.into(), operands[0], operands[1]) as u32; 4]);
+    }
+    old
 }
 
 fn read_from(block: &[u8], address: u64, bytes: usize) -> u64 {

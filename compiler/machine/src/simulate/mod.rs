@@ -68,6 +68,10 @@ pub fn read_manifest<T: DeserializeOwned>(build: Build<'_>) -> Result<T, Stop> {
     T::deserialize(build.manifest).map_err(|error| Stop::new(format!("the build's JSON is not valid: {error}")))
 }
 
+pub fn require(holds: bool, message: &str) -> Result<(), Stop> {
+    if holds { Ok(()) } else { Err(Stop::new(message)) }
+}
+
 /// Names an instruction in a [`Stop`].
 pub fn place(offset: usize, text: impl std::fmt::Display) -> String {
     format!("{offset:#06x} `{text}`")

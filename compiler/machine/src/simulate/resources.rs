@@ -1,6 +1,6 @@
 //! From the slots that instructions name, through the manifest, to what the application bound.
 
-use spillscope_ir::{Atomic, ResourceKind, eval};
+use spillscope_ir::ResourceKind;
 use spillscope_run::{Bindings, Image, Sampler, Slot, Stop};
 
 use super::Memory;
@@ -76,23 +76,16 @@ impl Resources<'_> {
     }
 
     pub fn image<'m>(&self, slot: u32, memory: &'m mut Memory<'_>) -> Result<&'m mut Image, Stop> {
-        let (_, name, index) = self.find(Table::Images, slot)?;
-        let id = memory.bindings.images.find(&name, index)?;
+        let id = self.image_id(slot, memory)?;
         Ok(&mut memory.bindings.images[id])
     }
 
-    /// Gives the old value. `operands` holds the value, and what a compare-and-swap expects.
-    pub fn image_atomic(
-        &self,
-        slot: u32,
-        memory: &mut Memory<'_>,
-        position: [i32; 3],
-        op: Atomic,
-        operands: [u64; 2],
-    ) -> Result<u32, Stop> {
-        let image = self.image(slot, memory)?;
-        let old = image.read(position, 0)[0];
-        image.write(position, 0, [eval::atomic(op, 32, old.into(), operands[0], operands[1]) as u32; 4]);
-        Ok(old)
+    pub fn texel_address(&self, slot: u32, position: [i32; 3], memory: &Memory<'_>) -> Result<u64, Stop> {
+        Ok(memory.texel_address(self.image_id(slot, memory)?, position))
+    }
+
+    fn image_id(&self, slot: u32, memory: &Memory<'_>) -> Result<usize, Stop> {
+        let (_, name, index) = self.find(Table::Images, slot)?;
+        memory.bindings.images.find(&name, index)
     }
 }

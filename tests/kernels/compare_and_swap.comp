@@ -1,5 +1,5 @@
 #version 310 es
-// Compare-and-swap in shared memory. On Midgard, Mesa leaves the index out of its address.
+// Compare-and-swap in shared memory and in a buffer. On Midgard, Mesa leaves out part of the address.
 // miscompiled by Mesa for: t860
 // groups: 2
 layout(local_size_x = 64) in;
@@ -15,4 +15,5 @@ void main() {
     atomicCompSwap(bins[local ^ 1u], local & 1u, 6u + local);
     barrier();
     results[id] = bins[local];
+    results[id + 200u] = atomicCompSwap(results[id], 1u, 9u);
 }

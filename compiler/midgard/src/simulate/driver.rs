@@ -1,0 +1,150 @@
+//! What the driver and the fixed-function units do around a shader: system values, preloading, inputs and outputs.
+
+use spillscope_ir::{Builtin, Interpolation, Kind, Stage};
+use spillscope_machine::simulate::number::{narrow, widen};
+use spillscope_machine::simulate::{Memory, Resources, Thread, Work};
+use spillscope_run::{Image, Stop};
+
+use super::registers::Vector;
+use crate::isa::QUADWORD;
+use crate::manifest::{DEFAULT_BUFFER, Manifest, SYSTEM_BUFFER, Slot, SystemValue};
+
+/// Powers of two, so that undoing the transform loses nothing, yet leaving it out shows.
+const VIEWPORT_SCALE: [f32; 4] = [64.0, 32.0, 0.5, 0.0];
+/// The centre of a pixel, in 256ths.
+const SAMPLE_POSITION: [u8; 4] = [128, 0, 128, 0];
+
+pub struct Draw {
+    default_buffer: u64,
+    system_buffer: u64,
+    pub preloaded: Vec<Vector>,
+}
+
+impl Draw {
+    pub fn new(manifest: &Manifest, first: &Thread<'_>, memory: &mut Memory<'_>) -> Result<Self, Stop> {
+        let mut system = Vec::new();
+        for &value in &manifest.system_values {
+            system.extend(
+                system_value(value, Resources(&manifest.resources), first, memory)?
+                    .map(u32::to_le_bytes)
+                    .as_flattened(),
+            );
+        }
+        let mut draw = Self {
+            default_buffer: memory.add_uniforms(&manifest.uniforms)?,
+            system_buffer: memory.add(system),
+            preloaded: Vec::new(),
+        };
+        for preload in &manifest.preloaded {
+            let address = draw.buffer(preload.buffer, manifest, memory)? + u64::from(preload.offset);
+            let mut vector = Vector::default();
+            for byte in 0..QUADWORD as u8 {
+                vector.set(8, byte, Some(memory.read(address + u64::from(byte), 1)?));
+            }
+            draw.preloaded.push(vector);
+        }
+        Ok(draw)
+    }
+
+    /// The address of a uniform buffer.
+    pub fn buffer(&self, number: u8, manifest: &Manifest, memory: &Memory<'_>) -> Result<u64, Stop> {
+        match number {
+            DEFAULT_BUFFER => Ok(self.default_buffer),
+            SYSTEM_BUFFER => Ok(self.system_buffer),
+            _ => Resources(&manifest.resources).block_address(number.into(), memory),
+        }
+    }
+}
+
+fn system_value(
+    value: SystemValue,
+    resources: Resources<'_>,
+    first: &Thread<'_>,
+    memory: &mut Memory<'_>,
+) -> Result<[u32; 4], Stop> {
+    let at = |address: u64, size: u32| [address as u32, (address >> 32) as u32, size, 0];
+    let sized = |image: &Image| {
+        let [width, height, depth] = image.size(0);
+        [width, height, depth, image.level_count()]
+    };
+    Ok(match value {
+        SystemValue::ViewportScale => VIEWPORT_SCALE.map(f32::to_bits),
+        SystemValue::ViewportOffset | SystemValue::BlendConstant => [0; 4],
+        SystemValue::Buffer(slot) => {
+            let address = resources.buffer_address(slot, memory)?;
+            at(address, memory.size_at(address)?)
+        }
+        SystemValue::WorkgroupCount => first.builtin(Builtin::WorkgroupCount),
+        SystemValue::TextureSize(slot) => sized(resources.texture(slot, memory)?),
+        SystemValue::TextureSamples(slot) => [resources.texture(slot, memory)?.level_count(); 4],
+        SystemValue::ImageSize(slot) => sized(resources.image(slot, memory)?),
+        SystemValue::VertexOffsets => {
+            let [vertex, instance, draw] =
+                [Builtin::BaseVertex, Builtin::BaseInstance, Builtin::DrawId].map(|it| first.builtin(it)[0]);
+            [0, vertex, instance, draw]
+        }
+        SystemValue::SamplePositions => at(memory.add(SAMPLE_POSITION.to_vec()), 0),
+    })
+}
+
+/// The entry that has an index, and how many indices after its first that is.
+pub fn find_slot(slots: &[Slot], index: u32) -> Result<(&Slot, usize), Stop> {
+    let found = slots.iter().find_map(|slot| {
+        let part = index.checked_sub(slot.index.into())?;
+        let parts = if slot.variable.bits == 64 && slot.variable.lanes > 2 { 2 } else { 1 };
+        (part < parts).then_some((slot, part as usize))
+    });
+    found.ok_or_else(|| Stop::new(format!("the build declares no attribute or varying {index}")))
+}
+
+/// Four 32-bit lanes of an attribute or a varying.
+pub fn input(thread: &Thread<'_>, slot: &Slot, part: usize, flat: bool) -> [u32; 4] {
+    let (variable, element) = (&slot.variable, slot.element);
+    let is_varying = variable.builtin.is_none() && matches!(thread.work, Work::Fragment { .. });
+    let lanes = match variable.interpolation {
+        _ if !is_varying => thread.input(variable, element),
+        _ if flat => thread.flat(variable, element),
+        Interpolation::NoPerspective => {
+            let inverse_w = f32::from_bits(thread.builtin(Builtin::FragCoord)[3]);
+            thread.input(variable, element).map(|lane| (f32::from_bits(lane as u32) / inverse_w).to_bits().into())
+        }
+        _ => thread.interpolate(variable, element, thread.weights(Interpolation::Smooth)),
+    };
+    std::array::from_fn(|lane| {
+        match (variable.component_of(lanes, 4 * part + lane, false), variable.kind, variable.bits) {
+            (value, _, 1) => value.wrapping_neg(),
+            (value, kind, 16) => widen(value, kind),
+            (value, ..) => value,
+        }
+    })
+}
+
+pub fn set_output(thread: &mut Thread<'_>, slot: &Slot, part: usize, words: [u32; 4], mask: u8) {
+    let variable = &slot.variable;
+    let components = usize::from(variable.lanes) * usize::from(variable.bits.div_ceil(32));
+    for lane in (0..4).filter(|lane| mask >> lane & 1 == 1 && 4 * part + lane < components) {
+        let value = match variable.bits {
+            16 => narrow(words[lane], variable.kind),
+            8 => narrow(words[lane], Kind::Uint) & 0xff,
+            _ => words[lane],
+        };
+        thread.set_output(variable, slot.element, 4 * part + lane, value, false);
+    }
+}
+
+/// Takes the position back to clip space, and the factor `w` out of varyings that have no perspective.
+pub fn finish_vertex(manifest: &Manifest, thread: &mut Thread<'_>) {
+    let name = Builtin::Position.name();
+    if manifest.stage != Stage::Vertex || thread.outputs.get(name).is_none() {
+        return;
+    }
+    let window = thread.outputs.floats(name, 0);
+    let clip = std::array::from_fn(|axis| if axis < 3 { window[axis] / VIEWPORT_SCALE[axis] } else { 1.0 } / window[3]);
+    thread.outputs.set_floats(name, 0, clip);
+    for Slot { variable, element, .. } in &manifest.outputs {
+        if variable.interpolation == Interpolation::NoPerspective {
+            let floats = thread.outputs.floats(&variable.name, *element).map(|lane| lane * window[3]);
+            thread.outputs.set_floats(&variable.name, *element, floats);
+        }
+    }
+}
