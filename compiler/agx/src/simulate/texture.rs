@@ -113,7 +113,7 @@ impl Arguments<'_> {
         match self.it.operation.get(Field::Gather) {
             _ if self.it.operation.is_set(Field::QueryLod) => {
                 let [level, detail] = image.level_of_detail(&sampler, lookup);
-                [detail, level, 0.0, 0.0].map(f32::to_bits)
+                [level, detail, 0.0, 0.0].map(f32::to_bits)
             }
             0 => image.sample(&sampler, lookup),
             gather => image.gather(&sampler, lookup, gather as u8 / 2 % 4),

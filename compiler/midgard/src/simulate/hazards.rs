@@ -104,8 +104,9 @@ impl Program {
 
     fn check_operation(&self, unit: Unit, flow: &Dataflow, earlier: &Bytes, has_constants: bool) -> Result<(), Stop> {
         require(flow.opcode.units() & unit.bit() != 0, &format!("the unit {unit:?} lacks {:?}", flow.opcode))?;
+        let is_one_lane = flow.lanes.iter().all(|lane| lane.from[0] == flow.lanes[0].from[0]);
         require(
-            !flow.opcode.is_transcendental() || (flow.lanes.len() == 1 && flow.bits == 32),
+            !flow.opcode.is_transcendental() || (is_one_lane && flow.bits == 32),
             "a transcendental takes one lane, in 32-bit mode",
         )?;
         require(
