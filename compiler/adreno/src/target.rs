@@ -114,7 +114,7 @@ impl Target for Gpu {
         let mut code = emit::place(&allocation.function, facts, self);
         schedule::after_allocation(&mut code, self, entry.stage);
         let branch_stack = emit::finish(&mut code, self, entry.stage);
-        let assembly = emit::assemble(&code, self)?;
+        let assembly = emit::assemble(&code, manifest.prefetches.len(), self)?;
 
         let registers = assembly.registers[0].max(allocation.used.div_ceil(VEC4_UNITS).into());
         let residency = Residency {

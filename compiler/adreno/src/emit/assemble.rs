@@ -25,7 +25,7 @@ pub(crate) struct Assembly {
     pub is_half_heavy: bool,
 }
 
-pub(crate) fn assemble(code: &Code, gpu: &Gpu) -> Result<Assembly, Unsupported> {
+pub(crate) fn assemble(code: &Code, prefetches: usize, gpu: &Gpu) -> Result<Assembly, Unsupported> {
     let mut starts = Vec::with_capacity(code.blocks.len());
     let count = code.blocks.iter().fold(0, |start, block| {
         starts.push(start as i32);
@@ -36,6 +36,7 @@ pub(crate) fn assemble(code: &Code, gpu: &Gpu) -> Result<Assembly, Unsupported> 
     assembly.bytes.reserve(padded * INSTRUCTION_BYTES);
     assembly.operations.reserve(padded);
     let mut costs = vec![Cycles::default(); code.blocks.len()];
+    costs[0][Pipe::Texture as usize] = prefetches as f32;
     let mut in_preamble = false;
     let (mut arithmetic, mut half_arithmetic) = (0, 0);
     for (block, cost) in code.blocks.iter().zip(&mut costs) {
@@ -101,7 +102,8 @@ fn describe(inst: &Placed, in_preamble: bool) -> Emitted {
     /// A special function takes as long as this many other instructions.
     const SPECIAL_CYCLES: f32 = 4.0;
     let instruction = &inst.instruction;
-    let issued = instruction.cycles();
+    // A ballot is one instruction, however many words it writes.
+    let issued = if inst.is(Opcode::Movmsk) { 1 } else { instruction.cycles() };
     let (pipe, cycles) = match instruction.opcode.category() {
         _ if timing::is_varying_fetch(instruction.opcode) => (Pipe::Varying, f32::from(1 + instruction.repeat)),
         4 => (Pipe::Special, SPECIAL_CYCLES),

@@ -81,6 +81,10 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
         code.blocks[block.index()].insts.last_mut().into_iter().for_each(|branch| branch.is_divergent = true);
     }
     finish_last_block(&mut last, gpu, manifest.stage);
+    // Killed threads come here straight from their loop, with anything under way.
+    if code.blocks.iter().flat_map(|block| &block.insts).any(|inst| inst.target.is_some()) {
+        last.insts[0].instruction.flags |= Flags::SS | Flags::SY;
+    }
     code.blocks.push(last);
     close_blocks(&mut code, gpu);
     code

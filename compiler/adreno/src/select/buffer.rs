@@ -61,6 +61,16 @@ impl Selector<'_> {
 
     /// The index of an element, of which the instruction takes a constant part if it can.
     fn element(&mut self, template: &mut Instruction, offset: ir::Value, ty: DataType, skipped: usize) -> Source {
+        // The arithmetic belongs to the offset, and not to the variable that is loaded.
+        let access = self.origin;
+        let own = self.ir.function.def(offset).origin;
+        self.origin = if own == ir::OriginId::NONE { access } else { own };
+        let index = self.element_index_for(template, offset, ty, skipped);
+        self.origin = access;
+        index
+    }
+
+    fn element_index_for(&mut self, template: &mut Instruction, offset: ir::Value, ty: DataType, skipped: usize) -> Source {
         let shift = ty.bytes().ilog2() as u8;
         if self.gpu.has(Features::BUFFER_OFFSETS)
             && let (Some(varying), constant @ 1..) =

@@ -345,7 +345,12 @@ impl Selector<'_> {
         if !is_plain || dimension != Dimension::D2 || arrayed || kind != Kind::Float {
             return None;
         }
-        let coordinates = function.resolve(args.coordinates?);
+        let [s, t] = [0, 1].map(|axis| {
+            let lane = function.resolve(args.coordinates?.lane(axis));
+            Some(self.widened_from(lane, true).unwrap_or(lane))
+        });
+        let (s, t) = (s?, t?);
+        let coordinates = (s.inst() == t.inst()).then(|| ir::Value::picking(s.inst(), [s.pick(0), t.pick(0)]))?;
         let ir::Inst { op: Op::Load(variable), args: index, .. } = function.def(coordinates) else { return None };
         let ir::Variable { storage, interface, .. } = function.variables[variable.index()];
         let is_varying = storage == Storage::Input && interface.builtin.is_none();

@@ -23,7 +23,11 @@ impl Selector<'_> {
         }
         if mask != 0 {
             let element = self.element_index(args[0])?;
-            let output = InRegisters { variable: declared.into(), element, register: 0, mask, half: words[0].half };
+            let mut output = InRegisters { variable: declared.into(), element, register: 0, mask, half: words[0].half };
+            // A colour that was narrowed is still declared in full.
+            if declared.relaxed && declared.element.bits == 16 {
+                output.variable.bits = 32;
+            }
             self.facts.manifest.outputs.push(output);
             self.keep_to_the_end(&words[..extent(mask)]);
         }

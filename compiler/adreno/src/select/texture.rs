@@ -131,7 +131,7 @@ impl Selector<'_> {
             .then(|| texel.scalars().map(|lane| self.argument(lane, true, true)).collect())
     }
 
-    fn widened_from(&self, lane: ir::Value, float: bool) -> Option<ir::Value> {
+    pub(super) fn widened_from(&self, lane: ir::Value, float: bool) -> Option<ir::Value> {
         let (op, args) = self.ir.function.as_alu(lane)?;
         (float && op == ir::Alu::F2F && self.ir.function.bits(args[0]) == 16).then(|| args[0])
     }

@@ -203,6 +203,9 @@ impl Context<'_, '_, '_> {
         let (domain, half) = (domain(it.opcode), it.reads_halves());
         let to_predicate = register_at(it.dst, 0, None).is_some_and(Register::is_predicate);
         for repeat in 0..=it.repeat {
+            if matches!(it.opcode, Opcode::SelB16 | Opcode::SelB32) && self.select_unwritten(it, repeat)? {
+                continue;
+            }
             let read = |index: usize| self.read_as(it.src[index], step(it.src[index], repeat), domain == Domain::Float);
             let sources = [read(0)?, read(1)?, read(2)?];
             let mut results = [0; LANES];
@@ -217,6 +220,30 @@ impl Context<'_, '_, '_> {
             self.write(it.dst, repeat.into(), &results)?;
         }
         Ok(())
+    }
+
+    /// A choice is a copy too: a flattened branch may pass over a value that is undefined on the other path. Says
+    /// whether this was such a choice.
+    fn select_unwritten(&mut self, it: &Instruction, repeat: u8) -> Result<bool, Stop> {
+        let is_unwritten = |source: Operand| {
+            register_at(source, step(source, repeat), None)
+                .is_some_and(|register| !(self.active - self.wave.registers.written(register)).is_empty())
+        };
+        if !is_unwritten(it.src[0]) && !is_unwritten(it.src[2]) {
+            return Ok(false);
+        }
+        let (all, condition) = (self.active, self.read(it.src[1], step(it.src[1], repeat))?);
+        let chosen = all.those(|lane| condition[lane] != 0);
+        for (threads, source) in [(chosen, it.src[0]), (all - chosen, it.src[2])] {
+            self.active = threads;
+            self.copy(&Instruction::new(Opcode::Mov), &[[(it.dst, repeat.into()), (source, step(source, repeat))]])?;
+            if source.has(Modifiers::NEG) {
+                let negated = self.peek(it.dst, repeat.into()).map(|bits| bits ^ 1 << 31);
+                self.write(it.dst, repeat.into(), &negated)?;
+            }
+        }
+        self.active = all;
+        Ok(true)
     }
 
     pub fn move_or_convert(&mut self, it: &Instruction) -> Result<(), Stop> {
