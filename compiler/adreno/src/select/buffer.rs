@@ -70,7 +70,13 @@ impl Selector<'_> {
         index
     }
 
-    fn element_index_for(&mut self, template: &mut Instruction, offset: ir::Value, ty: DataType, skipped: usize) -> Source {
+    fn element_index_for(
+        &mut self,
+        template: &mut Instruction,
+        offset: ir::Value,
+        ty: DataType,
+        skipped: usize,
+    ) -> Source {
         let shift = ty.bytes().ilog2() as u8;
         if self.gpu.has(Features::BUFFER_OFFSETS)
             && let (Some(varying), constant @ 1..) =

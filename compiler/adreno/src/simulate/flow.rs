@@ -119,7 +119,7 @@ impl Context<'_, '_, '_> {
             Braa => self.holds(it.src[0])? & self.holds(it.src[1])?,
             Bany => all_if(!self.holds(it.src[0])?.is_empty()),
             Ball => all_if(self.holds(it.src[0])? == active),
-            Getone => active.those(|lane| lane == active.lowest()),
+            Getone => active.those(|lane| lane != active.lowest()),
             Getlast => active.those(|lane| {
                 let cluster = active.those(|other| other / CLUSTER == active.lowest() / CLUSTER);
                 cluster.has(lane) && cluster.into_iter().last() != Some(lane)
