@@ -21,6 +21,7 @@ mod unit;
 
 pub use dialect::*;
 pub use extension::*;
+pub use keyword::is_keyword;
 pub use qualifier::*;
 pub use tree::*;
 pub use types::*;

@@ -164,13 +164,13 @@ pub struct Decorations {
     pub packing: Option<Packing>,
     pub row_major: Option<bool>,
     pub format: Option<ImageFormat>,
-    /// The rarer layout qualifiers, each with its value or zero.
+    /// The rarer layout qualifiers, sorted by name, each with its value or zero.
     pub others: Vec<(&'static str, u32)>,
 }
 
 impl Decorations {
     pub fn other(&self, name: &str) -> Option<u32> {
-        self.others.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1)
+        self.others.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }
 }
 

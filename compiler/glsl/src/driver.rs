@@ -37,10 +37,10 @@ impl Compiled {
 
 /// Every declaration of a unit.
 pub(crate) struct Table {
-    language: Language,
-    names: FxHashMap<SmolStr, SmallVec<[u32; 2]>>,
+    pub language: Language,
+    pub names: FxHashMap<SmolStr, SmallVec<[u32; 2]>>,
     pub declarations: Vec<Arc<Declaration>>,
-    settings: Arc<Settings>,
+    pub settings: Arc<Settings>,
 }
 
 impl Table {

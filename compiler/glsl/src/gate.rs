@@ -106,6 +106,27 @@ impl Language {
         self.dialect.version == Version::es(100)
     }
 
+    /// In GLSL 1.10, a function and a variable can share a name.
+    pub(crate) fn has_function_namespace(&self) -> bool {
+        self.dialect.version == Version::desktop(110)
+    }
+
+    /// Whether an extension is enabled that declares more than spillscope knows of.
+    pub(crate) fn has_unknown_names(&self) -> bool {
+        self.dialect.has_any(&[
+            Unknown,
+            EXT_gpu_shader4,
+            EXT_shader_image_load_store,
+            EXT_shader_samples_identical,
+            EXT_YUV_target,
+            ARB_sparse_texture2,
+            ARB_sparse_texture_clamp,
+            AMD_texture_texture4,
+            NV_compute_shader_derivatives,
+            NV_viewport_array2,
+        ])
+    }
+
     /// Desktop OpenGL accepts precision qualifiers and ignores them.
     pub(crate) fn has_precision(&self) -> bool {
         self.is_es() || self.dialect.vulkan

@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use spillscope_glsl::Index;
 use spillscope_glsl_syntax::{Parse, SourceMap};
 use spillscope_ir::{Holder, Name, Site};
+use spillscope_source::navigation::Navigation;
 use spillscope_source::{FileId, Span};
 
 use super::table::Table;
@@ -14,13 +16,21 @@ pub(super) struct Glsl {
     pub parse: Arc<Parse>,
     pub table: Table,
     bodies: Vec<(usize, Name)>,
+    index: OnceLock<Index>,
     items_by_key: OnceLock<FxHashMap<Name, usize>>,
     macros_by_expansion: OnceLock<FxHashMap<Span, Span>>,
 }
 
 impl Glsl {
     pub fn new(parse: Arc<Parse>, table: Table, bodies: Vec<(usize, Name)>) -> Self {
-        Self { parse, table, bodies, items_by_key: OnceLock::new(), macros_by_expansion: OnceLock::new() }
+        Self {
+            parse,
+            table,
+            bodies,
+            index: OnceLock::new(),
+            items_by_key: OnceLock::new(),
+            macros_by_expansion: OnceLock::new(),
+        }
     }
 
     pub fn item_of(&self, key: &Name) -> Option<usize> {
@@ -64,6 +74,10 @@ impl Language for Glsl {
 
     fn included_at(&self, file: FileId) -> Option<Span> {
         self.parse.includes.iter().find(|include| include.file == file).map(|include| include.span)
+    }
+
+    fn navigation(&self) -> Option<&dyn Navigation> {
+        Some(self.index.get_or_init(|| Index::new(self.parse.clone(), self.table.language.stage)))
     }
 
     fn inactive(&self) -> &[Span] {

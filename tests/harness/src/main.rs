@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use rayon::prelude::*;
+use spillscope_harness::parser_tests::{self, Outcome, Tally};
 use spillscope_harness::random::RandomShader;
 use spillscope_harness::{Problem, Subject, piglit};
 
@@ -16,6 +17,8 @@ enum Command {
     Random(Random),
     /// Runs piglit's `.shader_test` files.
     Piglit(Piglit),
+    /// Checks piglit's parser tests. Succeeds if none panics, and no valid one that needs no extension gets an error.
+    Parser(ParserTests),
 }
 
 #[derive(Args)]
@@ -50,6 +53,20 @@ struct Piglit {
     paths: Vec<PathBuf>,
 }
 
+#[derive(Args)]
+struct ParserTests {
+    /// The fewest invalid shaders that must be rejected.
+    #[arg(long, default_value_t = 0)]
+    rejected: usize,
+    /// The fewest valid shaders that must be accepted.
+    #[arg(long, default_value_t = 0)]
+    accepted: usize,
+    /// Lists the invalid shaders that get no error too.
+    #[arg(long)]
+    missed: bool,
+    folder: PathBuf,
+}
+
 fn main() -> std::io::Result<ExitCode> {
     spillscope_queries::quiet_panics();
     rayon::ThreadPoolBuilder::new()
@@ -59,6 +76,7 @@ fn main() -> std::io::Result<ExitCode> {
     let has_passed = match Command::parse() {
         Command::Random(options) => random(&options)?,
         Command::Piglit(options) => piglit(&options)?,
+        Command::Parser(options) => parser(&options)?,
     };
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -110,4 +128,24 @@ fn piglit(options: &Piglit) -> std::io::Result<bool> {
     let failed = problems.len() - passed - skipped;
     println!("{passed} passed, {failed} failed, {skipped} skipped");
     Ok(options.at_least.map_or(failed == 0, |least| passed >= least && total("wrong") == 0))
+}
+
+fn parser(options: &ParserTests) -> std::io::Result<bool> {
+    let walk = walkdir::WalkDir::new(&options.folder).sort_by_file_name().into_iter();
+    let paths = walk.map(|entry| Ok(entry?.into_path())).collect::<std::io::Result<Vec<_>>>()?;
+    let reports = paths.par_iter().map(|path| parser_tests::run(path)).collect::<std::io::Result<Vec<_>>>()?;
+    let (mut core, mut extended) = (Tally::default(), Tally::default());
+    for (path, report) in paths.iter().zip(reports).filter_map(|(path, report)| Some((path, report?))) {
+        if report.needs_extension { &mut extended } else { &mut core }.add(&report.outcome);
+        match report.outcome {
+            Outcome::FalseError(message) => println!("{}: {message}", path.display()),
+            Outcome::Panicked => println!("{}: panicked", path.display()),
+            Outcome::Missed if options.missed => println!("{}: no error", path.display()),
+            _ => {}
+        }
+    }
+    println!("Without extensions: {core}\nWith extensions: {extended}");
+    Ok(core.false_errors + core.panics + extended.panics == 0
+        && core.accepted + extended.accepted >= options.accepted
+        && core.rejected + extended.rejected >= options.rejected)
 }

@@ -81,6 +81,10 @@ pub(crate) fn classify(name: &str, dialect: &Dialect) -> Word {
     }
 }
 
+pub fn is_keyword(name: &str, dialect: &Dialect) -> bool {
+    !matches!(classify(name, dialect), Word::Plain | Word::Reserved)
+}
+
 /// Why a word that is a keyword elsewhere is none in this dialect.
 pub(crate) fn unavailable(name: &str, dialect: &Dialect) -> Option<String> {
     let (word, rule) = lookup(name, dialect).filter(|(_, rule)| !rule.holds(dialect))?;

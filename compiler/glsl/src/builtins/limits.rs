@@ -31,7 +31,7 @@ by_name! { (&'static [i32], Gate);
     "gl_MaxVertexUniformComponents" | "gl_MaxFragmentUniformComponents" => int(&[4096], DESKTOP),
     "gl_MaxVaryingFloats" => int(&[128], DESKTOP),
     "gl_MaxVaryingComponents" => int(&[128], since(130, NEVER)),
-    "gl_MaxLights" | "gl_MaxClipPlanes" | "gl_MaxTextureUnits" | "gl_MaxTextureCoords" => int(&[8], DESKTOP),
+    "gl_MaxLights" | "gl_MaxClipPlanes" | "gl_MaxTextureUnits" | "gl_MaxTextureCoords" => int(&[8], gate::COMPATIBILITY),
     "gl_MinProgramTexelOffset" => int(&[-8], INTEGERS),
     "gl_MaxProgramTexelOffset" => int(&[7], INTEGERS),
     "gl_MinProgramTextureGatherOffset" => int(&[-32], gate::GPU_SHADER5),

@@ -109,15 +109,18 @@ impl Shape {
         Overload { result: types.next().map(|result| result.0).unwrap_or_default(), parameters: types.collect() }
     }
 
-    /// Every generic size, as rows and columns.
-    pub fn sizes(self) -> impl Iterator<Item = (u8, u8)> {
-        let has = move |letters: &str| self.0.contains(|letter| letters.contains(letter));
-        let all = (1..=4).flat_map(|columns| (1..=4).map(move |rows| (rows, columns)));
-        all.filter(move |&(rows, columns)| match () {
-            () if has("E") => rows > 1 && rows == columns,
-            () if has("M") => rows > 1 && columns > 1,
-            () if has("V") => rows > 1 && columns == 1,
-            () => columns == 1 && (rows == 1 || self.0.contains(char::is_uppercase)),
+    /// The result's type and then each parameter's, as the specifications write generic ones.
+    pub fn spell(self, generic: Scalar) -> impl Iterator<Item = (String, Mode)> {
+        self.tokens().map(move |token| {
+            let prefix = scalar(token.letter).unwrap_or(generic).spelling().1;
+            let ty = match token.letter {
+                b'M' | b'N' | b'E' => format!("{prefix}mat"),
+                b'V' | b'R' | b'C' => format!("{prefix}vec"),
+                b'A'..=b'Z' if self.0.contains('V') => format!("{prefix}vec"),
+                b'A'..=b'Z' => format!("gen{}Type", if prefix.is_empty() { "F".into() } else { prefix.to_uppercase() }),
+                _ => token.ty(Numeric::vector(generic, 1)).to_string(),
+            };
+            (ty, token.mode)
         })
     }
 }

@@ -275,8 +275,14 @@ fn members(name: &str) -> Option<&'static str> {
     })
 }
 
-/// A type as the tables write it, or one of the `gl_` structs.
-pub fn type_named(name: &str, language: &Language) -> Option<Type> {
+/// One of the `gl_` structs, if the language has a uniform of that type.
+pub fn struct_named(name: &str, language: &Language) -> Option<Type> {
+    let has_it = |entry: &Entry| entry.ty.split('[').next() == Some(name) && language.allows(&entry.gate);
+    members(name).filter(|_| VARIABLES.iter().any(has_it)).and_then(|_| type_named(name, language))
+}
+
+/// A type as the tables write it.
+fn type_named(name: &str, language: &Language) -> Option<Type> {
     if let Some((element, length)) = name.strip_suffix(']').and_then(|name| name.split_once('[')) {
         let length = length.parse().ok().or_else(|| limits::limit(length, language));
         return Some(Type::array(type_named(element, language)?, length));

@@ -1,11 +1,14 @@
 //! Indexing, members, swizzles and `length()`, and which of them can be written to.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 use spillscope_glsl_syntax::{Expr, ExprId, Extension, Precision, Qualifier};
 
 use super::Checker;
 use super::facts::{Fact, Meaning, Swizzle, Traits};
 use crate::builtins::limits::capacity;
+use crate::builtins::variables::Source;
 use crate::declaration::{Class, Global};
 use crate::gate::{self, Gate, Stages, since};
 use crate::message::{count, local_name};
@@ -187,6 +190,9 @@ impl Checker<'_> {
             Some(_) if self.language.is(Stages::PRIMITIVE) && self.result.is_none() => {
                 self.unsupported(id, "the length of an array of vertices outside a function")
             }
+            Some(_) if !self.language.is_es() && self.language.allows(&gate::STORAGE_BUFFERS) => {
+                self.unsupported(id, "the length of an array that only its uses give a size")
+            }
             Some(_) => self.error(id, "this array has no size, and so no `length()`"),
         }
     }
@@ -202,7 +208,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn root_global(&self, id: ExprId) -> Option<&std::sync::Arc<Global>> {
+    pub(super) fn root_global(&self, id: ExprId) -> Option<&Arc<Global>> {
         match &self.facts.of(self.root(id)).meaning {
             Meaning::Global(global) | Meaning::Member(global, _) => Some(global),
             _ => None,
@@ -235,6 +241,16 @@ impl Checker<'_> {
         }
     }
 
+    /// A shader writes its colours through `gl_FragColor`, `gl_FragData` or its own outputs, but only one of those.
+    fn note_colour(&mut self, output: Arc<Global>) -> Option<String> {
+        if !matches!(output.source, None | Some(Source::Colour(0))) {
+            return None;
+        }
+        let first = self.colour.get_or_insert_with(|| output.clone());
+        (first.name != output.name && first.source.or(output.source).is_some())
+            .then(|| format!("`{}` excludes `{}`", output.name, first.name))
+    }
+
     /// Checks that a checked expression can be written to, and notes the write.
     pub(super) fn check_writable(&mut self, target: ExprId) -> bool {
         self.check_writable_as(target, &gate::V120)
@@ -253,6 +269,7 @@ impl Checker<'_> {
                 None
             }
             (Expr::Global(name), Meaning::Global(global) | Meaning::Member(global, _)) => match global.class {
+                Class::Output if self.language.is(Stages::FRAGMENT) => self.note_colour(global.clone()),
                 Class::Constant => Some(format!("`{}` is `const`", name.name)),
                 Class::Input => Some(format!("`{}` is an input", name.name)),
                 Class::Uniform | Class::UniformBlock => Some(format!("`{}` is a uniform", name.name)),

@@ -1,6 +1,6 @@
 //! Calls of built-in functions.
 
-use spillscope_glsl_syntax::{ExprId, Precision, Qualifier};
+use spillscope_glsl_syntax::{ExprId, Extension, Precision, Qualifier};
 
 use super::Checker;
 use super::call::{Choice, Ranks};
@@ -10,7 +10,7 @@ use crate::builtins::images::Access;
 use crate::builtins::textures::{Action, Form, Role};
 use crate::builtins::{Family, Mode, Overload};
 use crate::declaration::Class;
-use crate::gate::since;
+use crate::gate::{self, Gate, Stages, since};
 use crate::types::convert::Rank;
 use crate::types::{Numeric, Scalar, Type};
 
@@ -47,7 +47,7 @@ impl Checker<'_> {
             ranked = vec![ranked.swap_remove(exact)];
         }
         // Drivers take the first that fits, where the older specifications would see an ambiguity.
-        if !self.language.allows(&crate::gate::RANKED_OVERLOADS) {
+        if !self.language.allows(&gate::RANKED_OVERLOADS) {
             ranked.truncate(1);
         }
         let (overload, row) = match self.choose(ranked.into_iter()) {
@@ -64,7 +64,7 @@ impl Checker<'_> {
         Choice::One(match (row, family) {
             (Some(row), _) => self.row_call(id, name, row, overload.result, arguments),
             _ if !self.check_modes(name, modes, arguments) => Fact::default(),
-            (_, Family::Texture(form, _)) => self.texture_call(form, overload.result, arguments),
+            (_, Family::Texture(form, _)) => self.texture_call(id, name, form, overload.result, arguments),
             (_, Family::Image(access, _)) => self.image_call(id, name, access, overload.result, arguments[0]),
             (_, Family::Rows(_)) => Fact::default(),
         })
@@ -132,7 +132,7 @@ impl Checker<'_> {
         }
         match (row.expansion, arguments) {
             // The stage itself is reported as unsupported.
-            (Expansion::Unsupported, _) if self.language.is(crate::gate::Stages::PRIMITIVE) => self.failed = true,
+            (Expansion::Unsupported, _) if self.language.is(Stages::PRIMITIVE) => self.failed = true,
             (Expansion::Unsupported, _) => {
                 let on_floats = if name.starts_with("atomic") { " on floats" } else { "" };
                 self.unsupported(id, &format!("`{name}`{on_floats}"))
@@ -174,13 +174,29 @@ impl Checker<'_> {
                     if is_builtin {
                         return self.unsupported(argument, "interpolating a built-in input");
                     }
-                    !is_swizzled || self.require(&since(440, crate::gate::NEVER), argument, "interpolating a swizzle")
+                    !is_swizzled || self.require(&since(440, gate::NEVER), argument, "interpolating a swizzle")
                 }
             }
         })
     }
 
-    fn texture_call(&mut self, form: Form, result: Type, arguments: &[ExprId]) -> Fact {
+    fn texture_call(&mut self, id: ExprId, name: &str, form: Form, result: Type, arguments: &[ExprId]) -> Fact {
+        const FRAGMENT_LOD: Gate = gate::V130.or(&[Extension::ARB_shader_texture_lod, Extension::EXT_gpu_shader4]);
+        if name.ends_with("Lod")
+            && form.action == Action::Lod
+            && self.language.is(Stages::FRAGMENT)
+            && !self.language.allows(&FRAGMENT_LOD)
+        {
+            let remedy = if self.language.is_es() {
+                format!("`{name}EXT`, from `GL_EXT_shader_texture_lod`")
+            } else {
+                "`GL_ARB_shader_texture_lod`".into()
+            };
+            return self.error(
+                id,
+                format!("in {}, `{name}` is only for vertex shaders: use {remedy}", self.language.dialect.version),
+            );
+        }
         let sampler = self.facts.of(arguments[0]);
         let precision = match form.action {
             Action::Size | Action::Levels | Action::Samples | Action::QueryLod => {

@@ -74,7 +74,7 @@ impl Checker<'_> {
                 self.error(id, format!("`{name}({})` fits several overloads equally well", given()))
             }
             (Choice::None, [only]) if family.is_none() => self.explain_mismatch(id, name, only, arguments),
-            (Choice::None, []) if self.language.dialect.has(Extension::Unknown) => self.unknown(id.into(), name, ""),
+            (Choice::None, []) if self.language.has_unknown_names() => self.unknown(id.into(), name, ""),
             (Choice::None, _) => {
                 let advice = family.map(|family| self.builtin_advice(family, arguments, &types)).unwrap_or_default();
                 self.error(id, format!("no overload of `{name}` takes `({})`{advice}", given()))
@@ -113,6 +113,7 @@ impl Checker<'_> {
                 Some(Kind::Function(signature)) if signatures.iter().any(|known| known.key == signature.key) => {}
                 Some(Kind::Function(signature)) => signatures.push(signature.clone()),
                 Some(Kind::Invalid) | None => return self.give_up(),
+                Some(_) if self.language.has_function_namespace() => {}
                 Some(_) => return self.error(id, format!("`{name}` is not a function")),
             }
         }

@@ -14,19 +14,19 @@ impl Checker<'_> {
         self.define(id, Local { ty, precision, flags, ..Local::default() });
     }
 
-    pub(super) fn local_variable(&mut self, id: VariableId) {
+    pub fn local_variable(&mut self, id: VariableId) {
         let variable = &self.item[id];
         let flags = variable.qualifiers.flags;
-        if !(Qualifier::CONST | Qualifier::PRECISE | Qualifier::NONUNIFORM).contains(flags)
-            || !variable.qualifiers.layout.is_empty()
-        {
-            self.reject(id, "a local variable takes no qualifier but `const`, `precise` and a precision");
-        }
+
         let declared = self.variable_type(id);
         let precision = self.precision(id.into(), variable.qualifiers.precision, variable.ty, &declared);
         let mut ty = self.initialised_type(id, declared);
         if ty.holds(Holds::OPAQUE) {
             ty = self.refuse_opaque(id, format!("a `{ty}` can only be a uniform or a parameter"));
+        } else if !(Qualifier::CONST | Qualifier::PRECISE | Qualifier::NONUNIFORM).contains(flags)
+            || !variable.qualifiers.layout.is_empty()
+        {
+            self.reject(id, "a local variable takes no qualifier but `const`, `precise` and a precision");
         }
         let mut constant = None;
         if flags.contains(Qualifier::CONST) {

@@ -40,6 +40,8 @@ pub struct Checker<'a> {
     /// The function's result, once its body is being checked.
     result: Option<Type>,
     has_return: bool,
+    /// The first colour that is written.
+    colour: Option<Arc<Global>>,
     builtins: Vec<Arc<Global>>,
     /// The subjects of the messages that are given only once.
     mentioned: Vec<SmolStr>,
@@ -73,6 +75,7 @@ impl<'a> Checker<'a> {
             calls: Vec::new(),
             result: None,
             has_return: false,
+            colour: None,
             builtins: Vec::new(),
             mentioned: Vec::new(),
         }

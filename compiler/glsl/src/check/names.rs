@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use spillscope_glsl_syntax::{self as syntax, ExprId, Extension, NodeId, Precision, Stage};
+use spillscope_glsl_syntax::{self as syntax, ExprId, NodeId, Precision, Stage};
 use spillscope_source::Severity;
 
 use super::Checker;
@@ -18,8 +18,11 @@ pub const WORKGROUP_SIZE: [&str; 3] = ["local_size_x", "local_size_y", "local_si
 impl Checker<'_> {
     /// The last declaration that is visible.
     pub(super) fn find(&self, name: &syntax::Global) -> Option<Kind> {
-        let found = self.lookup.declaration(&name.name, name.seen.checked_sub(1)?);
-        Some(found.map_or(Kind::Invalid, |declaration| declaration.0.clone()))
+        let kind = |index| self.lookup.declaration(&name.name, index).map_or(Kind::Invalid, |found| found.0.clone());
+        let last = kind(name.seen.checked_sub(1)?);
+        let is_variable = |kind: &Kind| matches!(kind, Kind::Variable(_));
+        let passes_over = matches!(last, Kind::Function(_)) && self.language.has_function_namespace();
+        passes_over.then(|| (0..name.seen).rev().map(kind).find(is_variable)).flatten().or(Some(last))
     }
 
     pub(super) fn global(&mut self, at: ExprId, name: &syntax::Global) -> Fact {
@@ -151,8 +154,8 @@ impl Checker<'_> {
     pub fn unknown<T: Default>(&mut self, at: NodeId, name: &str, complaint: &str) -> T {
         let has_unknown_builtins = self.language.stage.is_some_and(|stage| stage as u8 > Stage::Compute as u8);
         if !self.language.incomplete && !has_unknown_builtins && self.is_first_mention(name) {
-            if self.language.dialect.has(Extension::Unknown) {
-                let message = format!("`{name}` may come from an extension that spillscope does not implement");
+            if self.language.has_unknown_names() {
+                let message = format!("`{name}` may come from an extension that spillscope does not fully implement");
                 self.report(Severity::Unsupported, at, message);
             } else {
                 self.reject(at, format!("`{name}` {complaint}"));
@@ -162,7 +165,7 @@ impl Checker<'_> {
     }
 
     /// The block that a pointer points to. A forward declaration may come before its members.
-    pub(super) fn pointee(&mut self, name: &SmolStr) -> Option<Arc<Global>> {
+    pub fn pointee(&mut self, name: &SmolStr) -> Option<Arc<Global>> {
         let mut declarations = (0..).map_while(|index| self.lookup.declaration(name, index));
         let block = declarations.find_map(|declaration| match &declaration.0 {
             Kind::Reference(block) if block.ty.summary().leaves > 0 => Some(block.clone()),

@@ -8,6 +8,7 @@ use spillscope_glsl_syntax::{
 };
 
 use super::Checker;
+use super::facts::{Fact, Traits};
 use crate::builtins::variables;
 use crate::declaration::{Decorations, Kind};
 use crate::gate::{self, Stages};
@@ -51,7 +52,7 @@ impl Checker<'_> {
                     Some(Kind::Reference(_)) => reference(),
                     Some(Kind::Invalid) => self.give_up(),
                     Some(_) => self.error(at, format!("`{}` is not a type", name.name)),
-                    None => variables::type_named(&name.name, &self.language)
+                    None => variables::struct_named(&name.name, &self.language)
                         .unwrap_or_else(|| self.unknown(at.into(), &name.name, "is not a type")),
                 }
             }
@@ -105,10 +106,15 @@ impl Checker<'_> {
         self.check_not_reserved(id, &name);
         let member = |&member: &VariableId| {
             let qualifiers = &self.item[member].qualifiers;
-            if !(qualifiers.flags - Qualifier::PRECISE).is_empty() || !qualifiers.layout.is_empty() {
-                self.reject(member, "a struct's member takes no qualifier but a precision");
-            }
             let field = self.field(member, Decorations::default());
+            if !(qualifiers.flags - Qualifier::PRECISE).is_empty() || !qualifiers.layout.is_empty() {
+                let message = "a struct's member takes no qualifier but a precision";
+                if field.ty.holds(Holds::OPAQUE) {
+                    self.refuse_opaque(member, message.into())
+                } else {
+                    self.reject(member, message)
+                }
+            }
             if field.ty.holds(Holds::UNSIZED) {
                 return Field { ty: self.error(member, "an array in a struct needs a size"), ..field };
             }
@@ -130,7 +136,7 @@ impl Checker<'_> {
             self.reject(member, "a member cannot have an initialiser");
         }
         let precision = self.precision(member.into(), variable.qualifiers.precision, variable.ty, &ty);
-        self.facts.of_mut(member).ty = ty.clone();
+        *self.facts.of_mut(member) = Fact::new(ty.clone(), precision, Traits::empty());
         Field { name: name_of(&variable.name), ty, decorations: Decorations { precision, ..decorations } }
     }
 

@@ -102,10 +102,10 @@ impl Checker<'_> {
             if class == Class::Buffer { is_last } else { !self.language.is_es() || block.name == "gl_PerVertex" };
         if !outer.flags.contains(qualifiers.flags & STORAGE) {
             self.reject(id, "a member's storage qualifier must be its block's");
-        } else if qualifiers.flags.intersects(MEMORY) && class != Class::Buffer {
-            self.reject(id, "memory qualifiers are only for images and buffers");
         } else if field.ty.holds(Holds::OPAQUE) {
             field.ty = self.refuse_opaque(id, format!("a block cannot hold a `{}`", field.ty));
+        } else if qualifiers.flags.intersects(MEMORY) && class != Class::Buffer {
+            self.reject(id, "memory qualifiers are only for images and buffers");
         } else if field.ty.as_array().is_some_and(|array| array.element.holds(Holds::UNSIZED)) {
             field.ty = self.error(id, "only an array's first size can be left out");
         } else if field.ty.is_unsized() && !may_be_unsized {
@@ -156,6 +156,8 @@ impl Checker<'_> {
         for (field, &id) in fields(members).iter().zip(&block.members) {
             match fields(&builtin).iter().find(|known| known.name == field.name) {
                 Some(known) => self.check_redeclared_type(id.into(), &known.name, &known.ty, &field.ty),
+                None if matches!(&*field.name, "gl_Layer" | "gl_ViewportIndex") && self.language.is(Stages::VERTEX) => {
+                }
                 None => self.unknown(id.into(), &field.name, "is not a member of `gl_PerVertex`"),
             }
         }

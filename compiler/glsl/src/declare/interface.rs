@@ -4,9 +4,10 @@ use spillscope_glsl_syntax::{Extension, NodeId, Qualifier};
 
 use crate::check::Checker;
 use crate::declaration::{Class, Decorations, Global};
-use crate::gate::{NEVER, Stages};
+use crate::gate::{self, Gate, NEVER, Stages};
 use crate::types::{Holds, Type};
 
+const WIDE_ATTRIBUTES: Gate = gate::since(410, NEVER).or(&[Extension::ARB_vertex_attrib_64bit]);
 const INTERPOLATION: Qualifier = Qualifier::FLAT.union(Qualifier::SMOOTH).union(Qualifier::NOPERSPECTIVE);
 const SAMPLING: Qualifier = Qualifier::CENTROID.union(Qualifier::SAMPLE).union(Qualifier::PATCH);
 
@@ -89,7 +90,8 @@ impl Checker<'_> {
         let is_nested = ty.summary().depth > 1;
         let refused = match () {
             () if holds.contains(Holds::BOOL) => true,
-            () if holds.contains(Holds::INTEGER) && !language.allows(&crate::gate::INTEGERS) => true,
+            () if holds.contains(Holds::INTEGER) && !language.allows(&gate::INTEGERS) => true,
+            () if is_attribute && holds.contains(Holds::DOUBLE) && !language.allows(&WIDE_ATTRIBUTES) => true,
             () if is_attribute => holds.contains(Holds::STRUCT) || holds.contains(Holds::ARRAY) && !since(150, NEVER),
             () if is_colour => {
                 holds.intersects(Holds::STRUCT | Holds::MATRIX | Holds::DOUBLE) || is_nested && language.is_es()

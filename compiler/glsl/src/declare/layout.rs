@@ -60,7 +60,8 @@ const BINDINGS: Gate =
     since(420, 310).or(&[ARB_shading_language_420pack, ARB_shader_atomic_counters, ARB_shader_image_load_store]);
 const GEOMETRY: Gate = ALWAYS.within(Stages::GEOMETRY);
 const COMPUTE: Gate = ALWAYS.within(Stages::COMPUTE);
-const DEPTH: Gate = since(420, NEVER).or(&[ARB_conservative_depth, AMD_conservative_depth, EXT_conservative_depth]);
+pub const CONSERVATIVE_DEPTH: Gate =
+    since(420, NEVER).or(&[ARB_conservative_depth, AMD_conservative_depth, EXT_conservative_depth]);
 
 static RULES: &[Rule] = &[
     rule("location=", &[P::INPUT], OUTER_LOCATIONS.within(Stages::VERTEX)),
@@ -100,7 +101,7 @@ static RULES: &[Rule] = &[
         &[P::INPUT],
         since(150, NEVER).or(&[ARB_fragment_coord_conventions]).fragment(),
     ),
-    rule("depth_any depth_greater depth_less depth_unchanged", &[P::OUTPUT], DEPTH.fragment()),
+    rule("depth_any depth_greater depth_less depth_unchanged", &[P::OUTPUT], CONSERVATIVE_DEPTH.fragment()),
     rule("noncoherent", &[P::OUTPUT, P::INPUT], only(&[EXT_shader_framebuffer_fetch_non_coherent]).fragment()),
     rule("yuv", &[P::OUTPUT], only(&[EXT_YUV_target]).fragment()),
     rule("num_views=", &[P::ALL_INPUTS], only(&[OVR_multiview, OVR_multiview2]).within(Stages::VERTEX)),
@@ -222,7 +223,10 @@ impl Checker<'_> {
             "std430" => decorations.packing = Some(Packing::Std430),
             "scalar" => decorations.packing = Some(Packing::Scalar),
             "row_major" | "column_major" => decorations.row_major = Some(name == "row_major"),
-            _ => decorations.others.push((name, value)),
+            _ => match decorations.others.binary_search_by_key(&name, |other| other.0) {
+                Ok(at) => decorations.others[at].1 = value,
+                Err(at) => decorations.others.insert(at, (name, value)),
+            },
         }
         Some(())
     }

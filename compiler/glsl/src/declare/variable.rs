@@ -5,7 +5,7 @@ use std::sync::Arc;
 use spillscope_glsl_syntax::{ExprId, Extension, NodeId, Qualifier, Qualifiers, VariableId};
 use spillscope_source::Severity;
 
-use super::layout::{Position, image_format};
+use super::layout::{CONSERVATIVE_DEPTH, Position, image_format};
 use crate::builtins::limits::capacity;
 use crate::check::Checker;
 use crate::declaration::{Class, Global, Initial, Kind};
@@ -66,7 +66,12 @@ impl Checker<'_> {
 
     /// Where a variable or a block lives, by its storage qualifier.
     pub(super) fn class(&mut self, at: NodeId, qualifiers: &Qualifiers) -> Option<Class> {
-        const IN_OUT: Gate = gate::V130.or(&[Extension::ARB_explicit_attrib_location, Extension::EXT_gpu_shader4]);
+        const IN_OUT: Gate = gate::V130.or(&[
+            Extension::ARB_explicit_attrib_location,
+            Extension::ARB_fragment_coord_conventions,
+            Extension::ARB_separate_shader_objects,
+            Extension::EXT_gpu_shader4,
+        ]);
         const INOUT: Qualifier = Qualifier::IN.union(Qualifier::OUT);
         const VARYING_OUT: Qualifier = Qualifier::VARYING.union(Qualifier::OUT);
         for (flag, what) in [
@@ -92,6 +97,9 @@ impl Checker<'_> {
             Qualifier::SHARED => (Class::Shared, gate::COMPUTE.within(Stages::COMPUTE), "`shared`"),
             Qualifier::BUFFER => (Class::Buffer, gate::STORAGE_BUFFERS, "`buffer`"),
             storage if storage.is_empty() => return Some(Class::Private),
+            storage if storage.contains(Qualifier::VARYING) && self.language.has_unknown_names() => {
+                return self.unsupported(at, "`varying in` and `varying out`");
+            }
             _ => return self.error(at, "a declaration can have only one storage qualifier"),
         };
         self.require(&gate, at, what);
@@ -216,7 +224,7 @@ impl Checker<'_> {
             "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_LastFragData" | "gl_LastFragColorARM" => true,
             "gl_SampleMask" | "gl_SampleMaskIn" | "gl_Layer" | "gl_ViewportIndex" => true,
             "gl_FragCoord" => has_layout || self.language.dialect.since(150, NEVER),
-            "gl_FragDepth" | "gl_FragDepthEXT" => has_layout || self.language.dialect.since(420, NEVER),
+            "gl_FragDepth" | "gl_FragDepthEXT" => self.language.allows(&CONSERVATIVE_DEPTH),
             "gl_Color"
             | "gl_SecondaryColor"
             | "gl_FrontColor"

@@ -8,6 +8,7 @@ use super::Surveyor;
 use crate::declaration::{Class, Decorations, Global, Kind};
 use crate::gate::Stages;
 use crate::types::Holds;
+use spillscope_source::Severity;
 
 /// Of each group, a unit can ask for only one.
 const EXCLUSIVE: [(Qualifier, &str); 4] = [
@@ -120,7 +121,11 @@ impl<'a> Surveyor<'a> {
                 _ if location.is_none() && colours.len() > 1 && self.language.is_es() && !self.has_second_source() => {
                     self.reject(index, "with several outputs, each needs a `layout(location = …)`");
                 }
-                None => self.reject(index, format!("a fragment shader has {most} locations for its outputs")),
+                None => self.report(
+                    Severity::Unsupported,
+                    Some(index),
+                    format!("spillscope's GPUs have {most} locations for colours"),
+                ),
                 Some(masks) if masks.iter().any(|used| used & mask != 0) && self.language.has_precision() => {
                     self.reject(index, format!("another output already has location {start}"));
                 }

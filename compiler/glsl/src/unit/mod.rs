@@ -82,19 +82,17 @@ impl<'a> Surveyor<'a> {
 
     fn entry(&mut self, main: Option<usize>, modes: &crate::declaration::Decorations) -> Option<Entry> {
         let stage = self.language.stage?;
-        let (gate, name) = match stage {
-            Stage::Vertex | Stage::Fragment => (gate::ALWAYS, ""),
-            Stage::Compute => (gate::COMPUTE, "compute"),
-            Stage::Geometry => (gate::GEOMETRY, "geometry"),
-            Stage::TessControl | Stage::TessEvaluation => (gate::TESSELLATION, "tessellation"),
-            Stage::Task | Stage::Mesh => (gate::ALWAYS, "task and mesh"),
-            _ => (gate::ALWAYS, "ray tracing"),
-        };
-        if !self.language.allows(&gate) {
-            self.report(Severity::Error, main, format!("a {name} shader {}", self.language.refusal(&gate)));
+        if stage == Stage::Compute && !self.language.allows(&gate::COMPUTE) {
+            self.report(Severity::Error, main, format!("a compute shader {}", self.language.refusal(&gate::COMPUTE)));
             return None;
         }
         let Some(stage) = compiled_stage(stage) else {
+            let name = match stage {
+                Stage::Geometry => "geometry",
+                Stage::TessControl | Stage::TessEvaluation => "tessellation",
+                Stage::Task | Stage::Mesh => "task and mesh",
+                _ => "ray tracing",
+            };
             self.report(
                 Severity::Unsupported,
                 main,
@@ -103,9 +101,8 @@ impl<'a> Surveyor<'a> {
             return None;
         };
         if main.is_none() && !self.language.incomplete && !self.items.iter().any(|item| item.broken) {
-            // Desktop OpenGL links several files into one stage.
-            let severity = if self.language.has_precision() { Severity::Error } else { Severity::Unsupported };
-            self.report(severity, None, "this shader has no `main` function");
+            // Engines and linkers put a shader together from several files.
+            self.report(Severity::Unsupported, None, "there is no `main` function to compile");
         }
         main?;
         let mut entry = Entry::new(stage);

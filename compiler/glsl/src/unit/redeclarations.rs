@@ -11,6 +11,7 @@ impl Surveyor<'_> {
     /// Gives the items that have code, each key once.
     pub(super) fn check_redeclarations(&mut self) -> Vec<(usize, Name)> {
         let mut names = FxHashMap::with_capacity_and_hasher(self.items.len(), Default::default());
+        let mut block_names = Vec::new();
         let mut signatures = FxHashMap::<&Name, &Signature>::default();
         let (mut blocks, mut defined, mut bodies) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
         for ((index, kind), item) in self.kinds().zip(self.items) {
@@ -39,11 +40,18 @@ impl Surveyor<'_> {
                     if !blocks.insert((class, &block.name)) {
                         self.reject(index, format!("there is already a block called `{}`", block.name));
                     }
+                    block_names.push((index, &block.name));
                 }
                 (Kind::Variable(global), _) if global.initial == Initial::Computed && defined.insert(&global.name) => {
                     bodies.push((index, global.name.clone()));
                 }
                 _ => {}
+            }
+        }
+        // Vulkan's reference compiler lets a block's instance or member have the block's name.
+        for (index, name) in block_names.into_iter().filter(|_| !self.language.dialect.vulkan) {
+            if names.get(name).is_some_and(|other| !matches!(other, Kind::Invalid | Kind::Members(_))) {
+                self.reject(index, format!("`{name}` names a block, and cannot name anything else outside functions"));
             }
         }
         bodies
@@ -59,6 +67,9 @@ impl Surveyor<'_> {
         match (earlier, later) {
             (Kind::Invalid, _) | (_, Kind::Invalid) => true,
             (Kind::Function(_), Kind::Function(_)) | (Kind::Defaults(_), Kind::Defaults(_)) => true,
+            (Kind::Function(_), Kind::Variable(_)) | (Kind::Variable(_), Kind::Function(_)) => {
+                self.language.has_function_namespace()
+            }
             (Kind::Reference(forward), Kind::Reference(_)) => forward.ty.summary().leaves == 0,
             (Kind::Variable(old), Kind::Variable(new)) => gives_size(old, new) || old.source.is_some() && old == new,
             _ => false,
@@ -73,6 +84,8 @@ impl Surveyor<'_> {
         let mut pairs = earlier.parameters.iter().zip(&later.parameters);
         if earlier.result != later.result {
             self.reject(index, format!("`{}` was declared to return a `{}`", later.key, earlier.result));
+        } else if earlier.precision != later.precision && self.language.is_es() {
+            self.reject(index, format!("the result of `{}` was declared with another precision", later.key));
         } else if pairs.any(|(old, new)| old.flags & COMPARED != new.flags & COMPARED) {
             self.reject(index, format!("the parameters of `{}` were declared with other qualifiers", later.key));
         }

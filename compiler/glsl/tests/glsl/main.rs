@@ -1,0 +1,5 @@
+mod editor;
+mod edits;
+mod execution;
+mod interface;
+mod messages;
