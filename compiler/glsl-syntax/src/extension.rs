@@ -111,6 +111,13 @@ extensions! {
         NV_mesh_shader NV_ray_tracing;
 }
 
+impl Extension {
+    /// Whether GLSL ES, or else desktop GLSL, can have it.
+    pub fn suits(self, is_es: bool) -> bool {
+        self.availability() != if is_es { Availability::Desktop } else { Availability::Es }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ExtensionSet([u64; Extension::Unknown as usize / 64 + 1]);
 

@@ -64,8 +64,9 @@ impl Qualifiers {
         self.flags.is_empty() && self.precision.is_none() && self.layout.is_empty()
     }
 
+    /// A specialisation constant may, through `local_size_x_id`.
     pub fn sizes_workgroup(&self) -> bool {
-        self.layout.iter().any(|entry| entry.name.starts_with("local_size_"))
+        self.layout.iter().any(|entry| entry.name.starts_with("local_size_") || entry.name == "constant_id")
     }
 
     /// The last entry called `name`, which overrides any before it.

@@ -47,7 +47,7 @@ node_ids! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub u32);
 
-/// Declared by each `layout(local_size_x = …) in;`.
+/// Declared by each item that may have a say in it.
 pub static WORKGROUP_SIZE: SmolStr = SmolStr::new_static("gl_WorkGroupSize");
 
 /// One top-level declaration. `uniform struct S { … } a, b;` is three: the struct and each variable.
@@ -72,7 +72,10 @@ impl Item {
         let mut names = SmallVec::new();
         match &self.kind {
             ItemKind::Function(function) => names.push(&function.name),
-            ItemKind::Variable(variable) => names.extend(self[*variable].name.text()),
+            ItemKind::Variable(variable) => {
+                names.extend(self[*variable].name.text());
+                names.extend(self[*variable].qualifiers.sizes_workgroup().then_some(&WORKGROUP_SIZE));
+            }
             ItemKind::Struct(definition) => names.extend(self[*definition].name.text()),
             ItemKind::Block(block) => {
                 names.extend(block.is_reference().then_some(&block.name));

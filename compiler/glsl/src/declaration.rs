@@ -9,6 +9,7 @@ use spillscope_ir::{ImageFormat, Name};
 use crate::builtins::variables::Source;
 use crate::types::Type;
 use crate::types::layout::{Layout, Packing};
+use crate::unit::Workgroup;
 
 /// The lanes of each slot of a value that is known while checking.
 pub type Constant = Arc<[[u64; 4]]>;
@@ -185,6 +186,7 @@ pub struct Settings {
     pub(crate) exact: Vec<SmolStr>,
     /// The length of a geometry shader's inputs, or of a tessellation control shader's outputs.
     pub(crate) vertices: Option<u32>,
+    pub(crate) workgroup: Option<Workgroup>,
 }
 
 impl Settings {

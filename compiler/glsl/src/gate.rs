@@ -188,8 +188,7 @@ impl Language {
             return format!("is only for {} shaders", gate.stages.names());
         }
         let needed = if self.is_es() { Version::es(gate.es) } else { Version::desktop(gate.desktop) };
-        let foreign = if self.is_es() { ["GL_ARB", "GL_AMD"] } else { ["GL_OES", "GL_ARM"] };
-        let extension = gate.extensions.iter().map(|it| it.name()).find(|name| !foreign.contains(&&name[..6]));
+        let extension = gate.extensions.iter().find(|it| it.suits(self.is_es())).map(|it| it.name());
         match (needed.number, extension) {
             (NEVER, None) => format!("is not in {version}"),
             (NEVER, Some(extension)) => format!("needs the extension `{extension}`"),

@@ -31,7 +31,9 @@ pub fn spell(text: &str, map: &SourceMap) -> String {
 /// `map` is that of the item which the problem came from.
 pub fn locate(problem: &Problem, map: &SourceMap) -> Diagnostic {
     let span = map.nodes.get(problem.at.0 as usize).copied().unwrap_or(map.name);
-    Diagnostic::new(problem.severity, span, spell(&problem.message, map))
+    // Messages are written with "a" before every type.
+    let message = spell(&problem.message, map).replace("a `i", "an `i").replace("a `atomic", "an `atomic");
+    Diagnostic::new(problem.severity, span, message)
 }
 
 /// "1 argument", "2 arguments".

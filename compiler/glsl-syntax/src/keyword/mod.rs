@@ -7,7 +7,7 @@ use type_names::type_rule;
 pub(crate) use type_names::{builtin_type, has_literals_of, is_numeric_type};
 
 use crate::Extension::*;
-use crate::extension::Availability;
+
 use crate::{BuiltinType, Dialect, Extension, Precision, Qualifier};
 
 const NEVER: u16 = Dialect::NEVER;
@@ -93,8 +93,8 @@ pub(crate) fn unavailable(name: &str, dialect: &Dialect) -> Option<String> {
         return (classify(name, dialect) == word).then(|| format!("`{name}` is a reserved word in {version}"));
     }
     let (first, suffix) = if dialect.is_es() { (rule.since.1, " es") } else { (rule.since.0, "") };
-    let elsewhere = if dialect.is_es() { Availability::Desktop } else { Availability::Es };
-    let needs = match rule.extensions.iter().find(|extension| extension.availability() != elsewhere) {
+
+    let needs = match rule.extensions.iter().find(|extension| extension.suits(dialect.is_es())) {
         _ if first != NEVER => format!(": it needs `#version {first}{suffix}`"),
         Some(extension) => format!(": it needs the extension `{}`", extension.name()),
         None if rule.vulkan => ": it needs Vulkan GLSL".to_owned(),

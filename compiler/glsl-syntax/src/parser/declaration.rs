@@ -102,9 +102,6 @@ impl Parser<'_> {
     }
 
     fn note_defaults(&mut self, qualifiers: &Qualifiers) {
-        if let Some(symbol) = self.symbols.find(&crate::WORKGROUP_SIZE).filter(|_| qualifiers.sizes_workgroup()) {
-            self.names.declare_global(symbol, false);
-        }
         const INHERITED: [&str; 7] = ["std140", "std430", "scalar", "shared", "packed", "row_major", "column_major"];
         for name in qualifiers.layout.iter().filter_map(|entry| INHERITED.into_iter().find(|name| entry.name == *name))
         {
@@ -157,6 +154,16 @@ impl Parser<'_> {
 
     /// Makes an item that is no function.
     pub(super) fn finish_declaration(&mut self, kind: ItemKind, start: usize, name: Span) {
+        let sizes_workgroup = match &kind {
+            ItemKind::Defaults(qualifiers) => qualifiers.sizes_workgroup(),
+            ItemKind::Variable(id) => {
+                matches!(&self.draft.nodes[id.0 as usize], Node::Variable(it) if it.qualifiers.sizes_workgroup())
+            }
+            _ => false,
+        };
+        if let Some(symbol) = sizes_workgroup.then(|| self.symbols.find(&crate::WORKGROUP_SIZE)).flatten() {
+            self.names.declare_global(symbol, false);
+        }
         self.limit_depth();
         self.finish(kind, start, name);
     }

@@ -240,7 +240,7 @@ const WORKGROUP: Gate = gate::COMPUTE.within(Stages::COMPUTE);
 const PATCH_BARRIER: Gate = gate::TESSELLATION.within(Stages::TESS_CONTROL);
 const FENCES: Gate =
     gate::IMAGES.or(&[ARB_shader_image_load_store, ARB_shader_storage_buffer_object, ARB_compute_shader]);
-const EMIT: Gate = gate::GEOMETRY.within(Stages::GEOMETRY);
+const EMIT: Gate = ALWAYS.within(Stages::GEOMETRY);
 const STREAMS: Gate = since(400, NEVER).or(&[ARB_gpu_shader5]).within(Stages::GEOMETRY);
 const GROUP_VOTE: Gate = since(460, NEVER).or(&[ARB_shader_group_vote, EXT_shader_group_vote]);
 pub const SUBGROUPS: Gate = only(&[KHR_shader_subgroup_basic]);

@@ -93,10 +93,11 @@ impl Checker<'_> {
                     let local = &mut self.facts.locals[local.0 as usize];
                     local.is_addressed |= !local.ty.holds(Holds::OPAQUE);
                 }
-                (_, Some(global)) if global.class == Class::Constant => {
-                    if !self.facts.tables.iter().any(|known| known.name == global.name) {
-                        self.facts.tables.push(global);
-                    }
+                (_, Some(global))
+                    if global.class == Class::Constant
+                        && self.facts.tables.iter().all(|known| known.name != global.name) =>
+                {
+                    self.facts.tables.push(global)
                 }
                 _ => {}
             }
@@ -248,7 +249,7 @@ impl Checker<'_> {
         }
         let first = self.colour.get_or_insert_with(|| output.clone());
         (first.name != output.name && first.source.or(output.source).is_some())
-            .then(|| format!("`{}` excludes `{}`", output.name, first.name))
+            .then(|| format!("`{}` would be a second way to set colours beside `{}`", output.name, first.name))
     }
 
     /// Checks that a checked expression can be written to, and notes the write.

@@ -9,7 +9,7 @@ mod construct;
 mod expression;
 pub mod facts;
 mod locals;
-pub mod names;
+mod names;
 mod operators;
 mod statement;
 mod types;

@@ -12,8 +12,7 @@ use crate::builtins::{Family, variables};
 use crate::declaration::{Class, Decorations, Global, Initial, Kind};
 use crate::gate::{self, Gate, Stages};
 use crate::types::{Holds, Scalar, Type};
-
-pub const WORKGROUP_SIZE: [&str; 3] = ["local_size_x", "local_size_y", "local_size_z"];
+use crate::unit::Workgroup;
 
 impl Checker<'_> {
     /// The last declaration that is visible.
@@ -27,7 +26,7 @@ impl Checker<'_> {
 
     pub(super) fn global(&mut self, at: ExprId, name: &syntax::Global) -> Fact {
         let text = &name.name;
-        if text == "gl_WorkGroupSize" {
+        if *text == syntax::WORKGROUP_SIZE {
             return self.workgroup_size(at, name);
         }
         match self.find(name) {
@@ -116,17 +115,18 @@ impl Checker<'_> {
         if !self.language.allows(&GATE) {
             return self.hidden(at.into(), &name.name, &GATE);
         }
-        if name.seen == 0 && self.language.is(Stages::COMPUTE) {
-            return self.unknown(at.into(), &name.name, "needs `layout(local_size_x = …) in;` before it");
-        }
-        let (mut lanes, mut is_specialised) = ([1, 1, 1, 0], false);
-        for declaration in (0..name.seen).filter_map(|index| self.lookup.declaration(&name.name, index)) {
-            let Kind::Defaults(defaults) = &declaration.0 else { return self.give_up() };
-            is_specialised |= defaults.others.iter().any(|other| other.0.ends_with("_id"));
-            for (lane, axis) in lanes.iter_mut().zip(WORKGROUP_SIZE) {
-                *lane = defaults.other(axis).map_or(*lane, u64::from);
+        let declarations: Vec<_> =
+            (0..name.seen).filter_map(|index| self.lookup.declaration(&name.name, index)).collect();
+        let Some(visible) = Workgroup::of(&declarations).or(self.language.stage.is_none().then_some(Workgroup::ONE))
+        else {
+            if declarations.iter().any(|declaration| declaration.0 == Kind::Invalid) {
+                return self.give_up();
             }
-        }
+            return self.unknown(at.into(), &name.name, "needs `layout(local_size_x = …) in;` before it");
+        };
+        let Workgroup { size: [x, y, z], is_specialised } =
+            self.result.as_ref().and_then(|_| self.lookup.settings().workgroup).unwrap_or(visible);
+        let lanes = [x, y, z, 0].map(u64::from);
         let precision = self.language.has_precision().then_some(Precision::High);
         let decorations = Decorations { precision, ..Decorations::default() };
         let global = Global::new(name.name.clone(), Type::vector(Scalar::U32, 3), Class::Constant, decorations);

@@ -12,9 +12,9 @@ use super::facts::{Fact, Traits};
 use crate::builtins::variables;
 use crate::declaration::{Decorations, Kind};
 use crate::gate::{self, Stages};
-use crate::limits;
 use crate::message::name_of;
 use crate::types::{Array, Dim, Field, Holds, ImageKind, Numeric, Opaque, Scalar, Struct, Type};
+use crate::{Language, limits};
 
 impl Checker<'_> {
     pub fn resolve_type(&mut self, id: TypeId) -> Type {
@@ -198,30 +198,27 @@ impl Checker<'_> {
         if !self.language.has_precision() {
             return None;
         }
-        let chosen = written.or(self.item[syntax].default_precision).or_else(|| self.stage_precision(element));
-        if chosen.is_none() && !self.language.incomplete && self.language.stage.is_some() {
-            let keyword = element.numeric().map_or_else(|| element.to_string(), |_| "float".into());
-            let message = format!("`{keyword}` has no default precision here: add `precision highp {keyword};`");
-            // The declaration is sound otherwise, and is not marked as failed.
-            self.problems.push(crate::Problem::new(spillscope_source::Severity::Error, at, message));
-        }
+        let chosen =
+            written.or(self.item[syntax].default_precision).or_else(|| self.language.default_precision(element));
         if *element == Type::Opaque(Opaque::AtomicCounter) && chosen != Some(Precision::High) {
             self.reject(at, "an atomic counter is always `highp`");
         }
         chosen.or(Some(Precision::High))
     }
+}
 
-    fn stage_precision(&self, element: &Type) -> Option<Precision> {
-        let is_fragment = self.language.is(Stages::FRAGMENT);
+impl Language {
+    /// What a type has without a `precision` statement.
+    pub(crate) fn default_precision(&self, element: &Type) -> Option<Precision> {
+        let is_fragment = self.is(Stages::FRAGMENT);
         match element {
-            _ if !self.language.is_es() => Some(Precision::High),
+            _ if !self.is_es() => Some(Precision::High),
             Type::Numeric(numeric) if is_fragment => numeric.scalar.is_integer().then_some(Precision::Medium),
             Type::Opaque(Opaque::Image(image)) => {
                 let is_plain = !image.arrayed && !image.shadow && !image.multisampled && image.scalar == Scalar::F32;
                 let is_sampled = matches!(image.kind, ImageKind::Combined | ImageKind::Texture);
                 let is_old = matches!(image.dim, Dim::D2 | Dim::Cube | Dim::External);
-                (is_plain && is_sampled && is_old || self.language.is_es_100() && image.shadow)
-                    .then_some(Precision::Low)
+                (is_plain && is_sampled && is_old || self.is_es_100() && image.shadow).then_some(Precision::Low)
             }
             _ => Some(Precision::High),
         }

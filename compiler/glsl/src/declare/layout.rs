@@ -60,6 +60,7 @@ const BINDINGS: Gate =
     since(420, 310).or(&[ARB_shading_language_420pack, ARB_shader_atomic_counters, ARB_shader_image_load_store]);
 const GEOMETRY: Gate = ALWAYS.within(Stages::GEOMETRY);
 const COMPUTE: Gate = ALWAYS.within(Stages::COMPUTE);
+pub const COORDINATE_CONVENTIONS: Gate = since(150, NEVER).or(&[ARB_fragment_coord_conventions]);
 pub const CONSERVATIVE_DEPTH: Gate =
     since(420, NEVER).or(&[ARB_conservative_depth, AMD_conservative_depth, EXT_conservative_depth]);
 
@@ -96,11 +97,7 @@ static RULES: &[Rule] = &[
     ),
     rule("early_fragment_tests", &[P::ALL_INPUTS], gate::IMAGES.fragment()),
     rule("post_depth_coverage", &[P::ALL_INPUTS], only(&[ARB_post_depth_coverage]).fragment()),
-    rule(
-        "origin_upper_left pixel_center_integer",
-        &[P::INPUT],
-        since(150, NEVER).or(&[ARB_fragment_coord_conventions]).fragment(),
-    ),
+    rule("origin_upper_left pixel_center_integer", &[P::INPUT], COORDINATE_CONVENTIONS.fragment()),
     rule("depth_any depth_greater depth_less depth_unchanged", &[P::OUTPUT], CONSERVATIVE_DEPTH.fragment()),
     rule("noncoherent", &[P::OUTPUT, P::INPUT], only(&[EXT_shader_framebuffer_fetch_non_coherent]).fragment()),
     rule("yuv", &[P::OUTPUT], only(&[EXT_YUV_target]).fragment()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use spillscope_glsl_syntax::{ExprId, Extension, NodeId, Qualifier, Qualifiers, VariableId};
 use spillscope_source::Severity;
 
-use super::layout::{CONSERVATIVE_DEPTH, Position, image_format};
+use super::layout::{CONSERVATIVE_DEPTH, COORDINATE_CONVENTIONS, Position, image_format};
 use crate::builtins::limits::capacity;
 use crate::check::Checker;
 use crate::declaration::{Class, Global, Initial, Kind};
@@ -93,7 +93,9 @@ impl Checker<'_> {
             INOUT => (Class::Output, gate::FRAMEBUFFER_FETCH, "a global that is `inout`"),
             Qualifier::ATTRIBUTE => (Class::Input, gate::DEPRECATED.within(Stages::VERTEX), "`attribute`"),
             Qualifier::VARYING => (varying, gate::DEPRECATED.within(Stages::VERTEX | Stages::FRAGMENT), "`varying`"),
-            VARYING_OUT => (Class::Output, gate::only(&[Extension::EXT_gpu_shader4]), "`varying out`"),
+            VARYING_OUT => {
+                (Class::Output, gate::only(&[Extension::EXT_gpu_shader4, Extension::Unknown]), "`varying out`")
+            }
             Qualifier::SHARED => (Class::Shared, gate::COMPUTE.within(Stages::COMPUTE), "`shared`"),
             Qualifier::BUFFER => (Class::Buffer, gate::STORAGE_BUFFERS, "`buffer`"),
             storage if storage.is_empty() => return Some(Class::Private),
@@ -219,11 +221,11 @@ impl Checker<'_> {
     /// A few built-in variables can be declared again, to size or qualify them.
     fn redeclare_builtin(&mut self, at: NodeId, global: &mut Global) {
         let name = global.name.clone();
-        let has_layout = !global.decorations.others.is_empty();
+
         let is_allowed = match name.as_str() {
             "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_LastFragData" | "gl_LastFragColorARM" => true,
             "gl_SampleMask" | "gl_SampleMaskIn" | "gl_Layer" | "gl_ViewportIndex" => true,
-            "gl_FragCoord" => has_layout || self.language.dialect.since(150, NEVER),
+            "gl_FragCoord" => self.language.allows(&COORDINATE_CONVENTIONS),
             "gl_FragDepth" | "gl_FragDepthEXT" => self.language.allows(&CONSERVATIVE_DEPTH),
             "gl_Color"
             | "gl_SecondaryColor"

@@ -124,12 +124,10 @@ impl Lowerer<'_> {
             values.copy_from_slice(own);
             let (declared, holder) = (self.facts.local(local), state.holder);
             let mut own = own.iter();
-            slots::each(&declared.ty, declared.precision, &mut |_, relaxed| {
+            slots::each(&declared.ty, declared.precision, &mut |_, flags| {
                 if let Some(&phi) = own.next().filter(|value| value.inst().index() >= first_new) {
                     self.b.credit(phi, holder);
-                    if relaxed {
-                        self.b.relax(phi);
-                    }
+                    self.b.describe_phi(phi, self.b.def(phi).origin, flags);
                 }
             });
             slots = rest;
@@ -169,8 +167,9 @@ impl Lowerer<'_> {
         let first_new = self.b.insts.len();
         let joined = self.b.end_if(&otherwise);
         let result = self.restore(carried, &joined, first_new);
-        if ty.numeric().is_some_and(|numeric| numeric.scalar.takes_precision()) && slots::is_relaxed(self.precision) {
-            result.iter().for_each(|&slot| self.b.relax(slot));
+        if let Some(numeric) = ty.numeric() {
+            let flags = slots::flags(numeric.scalar, self.precision);
+            result.iter().for_each(|&slot| self.b.describe_phi(slot, self.b.origin, flags));
         }
         result.into()
     }

@@ -123,6 +123,7 @@ impl Lowerer<'_> {
             UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot => {
                 let slots = self.value(operand);
                 self.at(id);
+                self.work_on(scalar);
                 let operation = match op {
                     UnaryOp::Negate => slots::by_kind(scalar, [ir::Alu::FNeg, ir::Alu::INeg, ir::Alu::INeg]),
                     _ => ir::Alu::Not,
@@ -171,6 +172,7 @@ impl Lowerer<'_> {
         if self.is_simple(then) && self.is_simple(otherwise) {
             let (first, second) = (self.value(then), self.value(otherwise));
             self.at(id);
+            self.work_on(self.scalar_of(then));
             return first.into_iter().zip(second).map(|(first, second)| self.b.select(test, first, second)).collect();
         }
         let carried = self.carried(id.into());

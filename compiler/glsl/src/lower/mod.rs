@@ -28,6 +28,7 @@ use spillscope_ir::{self as ir, Builder, Flags, Function, InstId, Name, Op, Orig
 use self::place::{Owner, Place};
 use crate::check::facts::Facts;
 use crate::declaration::{Constant, Global, Initial, Settings, Signature};
+use crate::types::Scalar;
 use crate::{Language, Lookup, MAIN, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -111,9 +112,9 @@ impl<'a> Lowerer<'a> {
         for (&id, parameter) in syntax.parameters.iter().zip(&signature.parameters) {
             self.at(id);
             let mut slots = Values::new();
-            slots::each(&parameter.ty, parameter.precision, &mut |ty, relaxed| {
-                self.b.flags.set(Flags::RELAXED, relaxed);
-                slots.extend(parameter.is_in().then(|| self.b.parameter(ty, relaxed)));
+            slots::each(&parameter.ty, parameter.precision, &mut |ty, flags| {
+                self.b.flags = flags;
+                slots.extend(parameter.is_in().then(|| self.b.parameter(ty, flags.contains(Flags::RELAXED))));
             });
             arguments.push(slots);
         }
@@ -182,8 +183,8 @@ impl<'a> Lowerer<'a> {
 
     fn framebuffer(&mut self, global: &Global, first: u32) -> Values {
         let mut slots = Values::new();
-        slots::each(&global.ty, global.decorations.precision, &mut |ty, relaxed| {
-            self.b.flags.set(Flags::RELAXED, relaxed);
+        slots::each(&global.ty, global.decorations.precision, &mut |ty, flags| {
+            self.b.flags = flags;
             slots.push(self.b.emit(Op::LoadFramebuffer(first + slots.len() as u32), ty, &[]));
         });
         slots
@@ -246,6 +247,11 @@ impl<'a> Lowerer<'a> {
 
     fn work_at(&mut self, precision: Option<Precision>) {
         self.b.flags = if slots::is_relaxed(precision) { Flags::RELAXED } else { Flags::empty() };
+    }
+
+    /// Says whether what may work in 16 bits is a signed integer.
+    fn work_on(&mut self, scalar: Scalar) {
+        self.b.flags.set(Flags::SIGNED, scalar.is_signed() && self.b.flags.contains(Flags::RELAXED));
     }
 
     fn settings(&mut self) -> Arc<Settings> {

@@ -48,6 +48,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn componentwise(&mut self, op: BinaryOp, scalar: Scalar, mut left: Value, mut right: Value) -> Value {
+        self.work_on(scalar);
         if matches!(op, BinaryOp::Greater | BinaryOp::LessEqual) {
             std::mem::swap(&mut left, &mut right);
         }
@@ -60,6 +61,10 @@ impl Lowerer<'_> {
             BinaryOp::Sub => [Alu::ISub; 3],
             BinaryOp::Mul => [Alu::FMul, Alu::IMul, Alu::IMul],
             BinaryOp::Div => [Alu::FDiv, Alu::IDiv, Alu::UDiv],
+            // Negative operands are undefined, so drivers take the cheaper remainder. Constants give what C would.
+            BinaryOp::Rem if scalar == Scalar::I32 && self.b.constants(left).and(self.b.constants(right)).is_none() => {
+                [Alu::UMod; 3]
+            }
             BinaryOp::Rem => [Alu::FMod, Alu::IRem, Alu::UMod],
             BinaryOp::Shl => [Alu::Shl; 3],
             BinaryOp::Shr => [Alu::IShr, Alu::IShr, Alu::UShr],
@@ -81,6 +86,7 @@ impl Lowerer<'_> {
         let mut result = None;
         for ((&scalar, &left), &right) in scalars.iter().zip(left).zip(right) {
             self.b.flags = flags;
+            self.work_on(scalar);
             let lanes = self.b.alu(by_kind(scalar, test), &[left, right]);
             self.b.flags = Flags::empty();
             let slot = self.b.alu(reduce, &[lanes]);

@@ -1,7 +1,7 @@
 //! How a GLSL type lies in IR values.
 
 use spillscope_glsl_syntax::Precision;
-use spillscope_ir::{self as ir, Alu, Kind, Value, Values};
+use spillscope_ir::{self as ir, Alu, Flags, Kind, Value, Values};
 
 use super::Lowerer;
 use crate::types::{Numeric, Opaque, Scalar, Type};
@@ -10,6 +10,14 @@ pub const ADDRESS: ir::Type = ir::Type::scalar(64);
 
 pub fn is_relaxed(precision: Option<Precision>) -> bool {
     matches!(precision, Some(Precision::Low | Precision::Medium))
+}
+
+pub fn flags(scalar: Scalar, precision: Option<Precision>) -> Flags {
+    match is_relaxed(precision) && scalar.takes_precision() {
+        true if scalar.is_signed() => Flags::RELAXED | Flags::SIGNED,
+        true => Flags::RELAXED,
+        false => Flags::empty(),
+    }
 }
 
 pub fn bits(scalar: Scalar) -> u8 {
@@ -39,15 +47,17 @@ pub fn vector(numeric: Numeric) -> ir::Type {
     ir::Type::new(bits(numeric.scalar), numeric.rows)
 }
 
-/// Visits the type of each slot, with whether it may have 16 bits.
-pub fn each(ty: &Type, precision: Option<Precision>, visit: &mut dyn FnMut(ir::Type, bool)) {
+/// Visits the type of each slot, with the flags that say whether it may have 16 bits.
+pub fn each(ty: &Type, precision: Option<Precision>, visit: &mut dyn FnMut(ir::Type, Flags)) {
     match ty {
-        Type::Numeric(numeric) => (0..numeric.columns).for_each(|_| visit(vector(*numeric), is_relaxed(precision))),
-        Type::Opaque(Opaque::AtomicCounter) => {
-            [ir::Type::HANDLE, ir::Type::WORD].into_iter().for_each(|ty| visit(ty, false))
+        Type::Numeric(numeric) => {
+            (0..numeric.columns).for_each(|_| visit(vector(*numeric), flags(numeric.scalar, precision)))
         }
-        Type::Opaque(_) => visit(ir::Type::HANDLE, false),
-        Type::Reference(_) => visit(ADDRESS, false),
+        Type::Opaque(Opaque::AtomicCounter) => {
+            [ir::Type::HANDLE, ir::Type::WORD].into_iter().for_each(|ty| visit(ty, Flags::empty()))
+        }
+        Type::Opaque(_) => visit(ir::Type::HANDLE, Flags::empty()),
+        Type::Reference(_) => visit(ADDRESS, Flags::empty()),
         Type::Array(array) => (0..array.length.unwrap_or(1)).for_each(|_| each(&array.element, precision, visit)),
         Type::Struct(members) => {
             members.fields.iter().for_each(|field| each(&field.ty, field.decorations.precision, visit))
@@ -75,8 +85,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        if from == to {
+            return value;
+        }
+        self.work_on(if to == Scalar::Bool { from } else { to });
         let operation = match (kind(from), kind(to)) {
-            _ if from == to => return value,
             (_, Kind::Bool) => {
                 let zero = self.b.int_like(value, 0);
                 return if from.is_float() { self.b.fne(value, zero) } else { self.b.ine(value, zero) };

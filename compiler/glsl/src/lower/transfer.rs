@@ -5,7 +5,7 @@ use spillscope_ir::{Alu, Flags, Op, Value, Values, VariableId};
 
 use super::leaves::Leaf;
 use super::place::{Lanes, Offset, Owner, Place, Root};
-use super::{Lowerer, Storage, is_exact};
+use super::{Lowerer, Storage, is_exact, slots};
 use crate::check::facts::Swizzle;
 use crate::types::{Opaque, Scalar, Type};
 
@@ -174,7 +174,8 @@ impl Lowerer<'_> {
                 let positions: Values = (0..old.lanes()).map(|lane| self.b.word(lane.into())).collect();
                 let positions = self.b.vec(&positions);
                 let is_here = self.b.ieq(index, positions);
-                self.work_at(place.precision);
+                self.b.flags =
+                    place.ty.numeric().map_or(Flags::empty(), |vector| slots::flags(vector.scalar, place.precision));
                 self.b.alu(Alu::Select, &[is_here, new, old])
             }
         }

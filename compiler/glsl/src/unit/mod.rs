@@ -2,7 +2,9 @@
 
 mod calls;
 mod interface;
+mod precision;
 mod redeclarations;
+mod workgroup;
 
 use std::sync::Arc;
 
@@ -10,8 +12,9 @@ pub use calls::check_calls;
 use spillscope_glsl_syntax::{Item, ItemKind, NodeId, Qualifier, Stage};
 use spillscope_ir::{self as ir, Entry};
 use spillscope_source::Severity;
+pub use workgroup::Workgroup;
 
-use crate::declaration::{Class, Declaration, Global, Initial, Kind, Settings};
+use crate::declaration::{Class, Declaration, Decorations, Global, Initial, Kind, Settings};
 use crate::{Language, MAIN, Problem, Survey, UnitProblem, gate};
 
 struct Surveyor<'a> {
@@ -25,9 +28,14 @@ struct Surveyor<'a> {
 pub fn survey(language: &Language, items: &[Arc<Item>], declarations: &[Arc<Declaration>]) -> Survey {
     let mut surveyor = Surveyor { language, items, declarations, problems: Vec::new() };
     let bodies = surveyor.check_redeclarations();
+    surveyor.check_default_precisions();
     let modes = surveyor.modes();
-    let mut settings =
-        Settings { vertices: surveyor.vertices(&modes), positions: surveyor.positions(), ..Settings::default() };
+    let mut settings = Settings {
+        vertices: surveyor.vertices(&modes),
+        positions: surveyor.positions(),
+        workgroup: surveyor.workgroup(),
+        ..Settings::default()
+    };
     for (_, kind) in surveyor.kinds() {
         match kind {
             Kind::Variable(global) if needs_initialising(global) => settings.initialised.push(global.clone()),
@@ -36,7 +44,9 @@ pub fn survey(language: &Language, items: &[Arc<Item>], declarations: &[Arc<Decl
         }
     }
     let main = bodies.iter().find(|body| body.1 == MAIN).map(|body| body.0);
-    let entry = surveyor.entry(main, &modes);
+    let entry = surveyor
+        .entry(main, &modes)
+        .map(|entry| Entry { workgroup: settings.workgroup.unwrap_or(Workgroup::ONE).size, ..entry });
     Survey { entry, settings: Arc::new(settings), bodies, problems: surveyor.problems }
 }
 
@@ -80,7 +90,7 @@ impl<'a> Surveyor<'a> {
         self.report(Severity::Error, Some(item), message);
     }
 
-    fn entry(&mut self, main: Option<usize>, modes: &crate::declaration::Decorations) -> Option<Entry> {
+    fn entry(&mut self, main: Option<usize>, modes: &Decorations) -> Option<Entry> {
         let stage = self.language.stage?;
         if stage == Stage::Compute && !self.language.allows(&gate::COMPUTE) {
             self.report(Severity::Error, main, format!("a compute shader {}", self.language.refusal(&gate::COMPUTE)));
@@ -106,7 +116,7 @@ impl<'a> Surveyor<'a> {
         }
         main?;
         let mut entry = Entry::new(stage);
-        entry.workgroup = crate::check::names::WORKGROUP_SIZE.map(|axis| modes.other(axis).unwrap_or(1));
+
         entry.early_fragment_tests = modes.other("early_fragment_tests").is_some();
         entry.desktop = !self.language.has_precision();
         if modes.other("local_size_variable").is_some() {

@@ -1,7 +1,7 @@
 //! Names that are declared more than once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spillscope_glsl_syntax::{ItemKind, Qualifier};
+use spillscope_glsl_syntax::{ItemKind, Qualifier, WORKGROUP_SIZE};
 use spillscope_ir::Name;
 
 use super::Surveyor;
@@ -15,7 +15,7 @@ impl Surveyor<'_> {
         let mut signatures = FxHashMap::<&Name, &Signature>::default();
         let (mut blocks, mut defined, mut bodies) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
         for ((index, kind), item) in self.kinds().zip(self.items) {
-            for name in item.declared_names() {
+            for name in item.declared_names().into_iter().filter(|name| **name != WORKGROUP_SIZE) {
                 if names.insert(name, kind).is_some_and(|earlier| !self.may_redeclare(earlier, kind)) {
                     self.reject(index, format!("`{name}` is already declared"));
                 }
@@ -66,7 +66,7 @@ impl Surveyor<'_> {
         };
         match (earlier, later) {
             (Kind::Invalid, _) | (_, Kind::Invalid) => true,
-            (Kind::Function(_), Kind::Function(_)) | (Kind::Defaults(_), Kind::Defaults(_)) => true,
+            (Kind::Function(_), Kind::Function(_)) => true,
             (Kind::Function(_), Kind::Variable(_)) | (Kind::Variable(_), Kind::Function(_)) => {
                 self.language.has_function_namespace()
             }

@@ -10,7 +10,7 @@ fn run(text: &str, words: &[i32]) -> Vec<i32> {
     assert_eq!(compiled.failure(), None);
     let mut bindings = Bindings::default();
     bindings.storage.bind(0, 0, words.iter().flat_map(|word| word.to_le_bytes()).collect());
-    let mut interpreter = Interpreter::new(compiled.entry.unwrap(), compiled.main().unwrap(), &compiled.functions);
+    let interpreter = Interpreter::new(compiled.entry.unwrap(), compiled.main().unwrap(), &compiled.functions);
     interpreter.dispatch([1; 3], &mut bindings).unwrap();
     bindings.storage[0].as_chunks().0.iter().map(|&word| i32::from_le_bytes(word)).collect()
 }

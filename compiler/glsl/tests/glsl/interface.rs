@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use spillscope_glsl::compile_text;
 use spillscope_glsl_syntax::Stage;
-use spillscope_ir::{Function, Op};
+use spillscope_ir::{Function, Op, ResourceKind};
 
 fn main_of(text: &str, stage: Stage) -> Function {
     let compiled = compile_text(text, stage);
@@ -20,7 +20,10 @@ const MIXED: &str = "precision mediump float; in vec2 m; in highp vec2 h; out ve
 
 #[test]
 fn an_operation_takes_the_highest_precision_of_its_operands_or_else_its_users() {
-    check(&format!("#version 300 es\n{MIXED}"), Stage::Fragment, expect![[r#"
+    check(
+        &format!("#version 300 es\n{MIXED}"),
+        Stage::Fragment,
+        expect![[r#"
         fn main() {
           input @m: float b32x2 +relaxed
           input @h: float b32x2
@@ -37,7 +40,8 @@ fn an_operation_takes_the_highest_precision_of_its_operands_or_else_its_users() 
           store @colour, 0, %8
           return
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -50,7 +54,10 @@ fn desktop_opengl_ignores_precision() {
 fn precise_reaches_back_to_all_that_a_variable_depends_on() {
     let text = "#version 400\nin float a, b; precise out float x; out float y;
         void main() { float product = a * b; x = product + a; y = b + 1.0; }";
-    check(text, Stage::Vertex, expect![[r#"
+    check(
+        text,
+        Stage::Vertex,
+        expect![[r#"
         fn main() {
           input @a: float b32
           input @b: float b32
@@ -65,7 +72,8 @@ fn precise_reaches_back_to_all_that_a_variable_depends_on() {
           store @y, 0, %4
           return
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -74,7 +82,10 @@ fn a_struct_is_split_into_named_leaves() {
         uniform Light lights[2] = Light[](Light(true, mat2(1)), Light(false, mat2(2)));
         out Surface { flat vec2 side; } surface;
         void main() { if (lights[1].on) surface.side = lights[i].turn[1]; }";
-    check(text, Stage::Vertex, expect![[r#"
+    check(
+        text,
+        Stage::Vertex,
+        expect![[r#"
         fn main() {
           uniform @lights.on: bool b32 len=2
           uniform @i: int b32
@@ -92,7 +103,8 @@ fn a_struct_is_split_into_named_leaves() {
           }
           return
         }
-    "#]]);
+    "#]],
+    );
     let main = main_of(text, Stage::Vertex);
     let turn = main.variables.iter().find(|variable| variable.name == "lights.turn").unwrap();
     let lanes: Vec<_> =
@@ -104,7 +116,10 @@ fn a_struct_is_split_into_named_leaves() {
 fn a_projection_is_divided_out_and_a_vertex_shader_samples_level_zero() {
     let text =
         "#version 330\nuniform sampler2DShadow s; in vec4 p; out float x; void main() { x = textureProj(s, p); }";
-    check(text, Stage::Vertex, expect![[r#"
+    check(
+        text,
+        Stage::Vertex,
+        expect![[r#"
         fn main() {
           input @p: float b32x4
           output @x: float b32
@@ -117,7 +132,8 @@ fn a_projection_is_divided_out_and_a_vertex_shader_samples_level_zero() {
           store @x, 0, %4
           return
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -128,7 +144,10 @@ fn vulkan_has_separate_samplers_push_constants_and_subpasses() {
         layout(push_constant) uniform Push { float pad; vec2 at; };
         layout(location = 0) flat in int i; layout(location = 0) out vec4 colour;
         void main() { colour = texture(sampler2D(all[nonuniformEXT(i)], s), at) + subpassLoad(last); }";
-    check(text, Stage::Fragment, expect![[r#"
+    check(
+        text,
+        Stage::Fragment,
+        expect![[r#"
         fn main() {
           input @i: int b32 location=0 +flat
           input @gl_FragCoord: float b32x4
@@ -151,14 +170,18 @@ fn vulkan_has_separate_samplers_push_constants_and_subpasses() {
           store @colour, 0, %10
           return
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_inout_colour_starts_as_the_framebuffer() {
     let text = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require
         layout(location = 1) inout highp vec4 colour; void main() { colour.a = 1.0; }";
-    check(text, Stage::Fragment, expect![[r#"
+    check(
+        text,
+        Stage::Fragment,
+        expect![[r#"
         fn main() {
           output @colour: float b32x4 location=1
           %0: b32x4 = load_framebuffer 1
@@ -166,7 +189,8 @@ fn an_inout_colour_starts_as_the_framebuffer() {
           store.w @colour, 0, 1.0*4
           return
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -179,4 +203,13 @@ fn every_instruction_has_a_site_and_a_local_holds_its_value() {
         assert!(!trace.sites.is_empty(), "{inst:?}");
         assert!(inst.op != Op::Phi || trace.holders.iter().any(|holder| holder.local.is_some()), "{inst:?}");
     }
+}
+
+#[test]
+fn a_workgroup_takes_the_default_of_the_constant_that_shares_its_id() {
+    let text = "#version 450\nlayout(local_size_x_id = 0, local_size_y = 2, local_size_z_id = 1) in;
+        layout(constant_id = 0) const uint WIDTH = 32; shared float row[gl_WorkGroupSize.x];
+        void main() { row[0] = 0.0; }";
+    assert_eq!(compile_text(text, Stage::Compute).entry.unwrap().workgroup, [32, 2, 1]);
+    assert_eq!(main_of(text, Stage::Compute).resources[0].kind, ResourceKind::Shared { bytes: 128, align: 4 });
 }

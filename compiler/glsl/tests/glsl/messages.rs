@@ -63,9 +63,9 @@ fn types_that_do_not_fit() {
             Error at `s.b`: `S` has no member `b`
             Error at `2`: the index 2 is out of range: `int[2]` goes from 0 to 1
             Error at `pow(2.0, 3)`: no overload of `pow` takes `(float, int)`: the nearest takes `(float, float)`
-            Error at `1.0`: this is `float`, but `f` takes a `int`: convert it with `int(…)`
+            Error at `1.0`: this is `float`, but `f` takes an `int`: convert it with `int(…)`
             Error at `f()`: `f` takes 1 argument, and is given 0
-            Error at `f`: `f` must return a `int`
+            Error at `f`: `f` must return an `int`
         "#]],
     );
 }
@@ -100,7 +100,7 @@ fn names_and_writes() {
             Error at `f()`: this call of `f()` is recursive, which GLSL forbids
             Error at `f()`: `f()` is declared, but not defined in this shader
             Error at `a`: `a` is already declared
-            Error at `id`: a `int` cannot be interpolated: declare it `flat`
+            Error at `id`: an `int` cannot be interpolated: declare it `flat`
             Error at `s`: `sampler3D` has no default precision here: add `precision highp sampler3D;`
             Error at `a`: with several outputs, each needs a `layout(location = …)`
         "#]],
@@ -117,11 +117,11 @@ fn what_a_version_lacks_is_named_with_its_remedy() {
         uniform sampler2D s; | texture2DLod(s, vec2(0), 0.0);
         gl_FragColor = vec4(0); gl_FragData[0] = vec4(0);",
         expect![[r#"
-            Error at `7 % 2`: `%` needs GLSL ES 3.00 or the extension `GL_EXT_gpu_shader4`, and this is GLSL ES 1.00
+            Error at `7 % 2`: `%` needs GLSL ES 3.00, and this is GLSL ES 1.00
             Error at `dFdx(1.0)`: `dFdx` needs GLSL ES 3.00 or the extension `GL_OES_standard_derivatives`, and this is GLSL ES 1.00
-            Error at `abs(-1)`: no overload of `abs` takes `(int)`: that one needs GLSL ES 3.00 or the extension `GL_EXT_gpu_shader4`, and this is GLSL ES 1.00
+            Error at `abs(-1)`: no overload of `abs` takes `(int)`: that one needs GLSL ES 3.00, and this is GLSL ES 1.00
             Error at `texture2DLod(s, vec2(0), 0.0)`: in GLSL ES 1.00, `texture2DLod` is only for vertex shaders: use `texture2DLodEXT`, from `GL_EXT_shader_texture_lod`
-            Error at `gl_FragData[0]`: `gl_FragData` excludes `gl_FragColor`, and cannot be written to
+            Error at `gl_FragData[0]`: `gl_FragData` would be a second way to set colours beside `gl_FragColor`, and cannot be written to
         "#]],
     );
 }
@@ -131,9 +131,13 @@ fn valid_code_that_cannot_be_compiled_is_unsupported() {
     check(
         "450",
         "uniform double d; out float x; | x = float(d * d + d);
-        subroutine void Kind(); subroutine uniform Kind chosen; | chosen();
+        subroutine void Kind(); | Kind();
         float a[100000]; a[0] = 1.0;",
-        expect![[""]],
+        expect![[r#"
+            Unsupported at `d`: spillscope does not compile `double`
+            Unsupported at `Kind`: spillscope does not compile subroutines
+            Unsupported at `a`: spillscope does not compile variables of more than 65536 vectors
+        "#]],
     );
 }
 
@@ -142,9 +146,8 @@ fn a_missing_default_precision_is_one_mistake() {
     let text = "varying vec2 a; uniform float b; void main() { vec4 c = vec4(a, b, b); gl_FragColor = c; }";
     expect![[r#"
         Error at `a`: `float` has no default precision here: add `precision highp float;`
-        Error at `b`: `float` has no default precision here: add `precision highp float;`
-        Error at `c`: `float` has no default precision here: add `precision highp float;`
-    "#]].assert_eq(&messages(text, Stage::Fragment));
+    "#]]
+    .assert_eq(&messages(text, Stage::Fragment));
 }
 
 #[test]
@@ -153,7 +156,8 @@ fn a_geometry_shader_is_checked_but_not_compiled() {
     expect![[r#"
         Unsupported at `main`: spillscope checks geometry shaders, but does not compile them
         Error at `3`: the index 3 is out of range: `gl_PerVertex[3]` goes from 0 to 2
-    "#]].assert_eq(&messages(text, Stage::Geometry));
+    "#]]
+    .assert_eq(&messages(text, Stage::Geometry));
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! The size of a compute shader's workgroup.
+
+use std::sync::Arc;
+
+use spillscope_glsl_syntax::{Expr, Item, ItemKind, Node, WORKGROUP_SIZE};
+
+use super::Surveyor;
+use crate::declaration::{Declaration, Kind};
+use crate::gate::Stages;
+
+const AXES: [(&str, &str); 3] =
+    [("local_size_x", "local_size_x_id"), ("local_size_y", "local_size_y_id"), ("local_size_z", "local_size_z_id")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Workgroup {
+    pub size: [u32; 3],
+    pub is_specialised: bool,
+}
+
+impl Workgroup {
+    pub const ONE: Workgroup = Workgroup { size: [1; 3], is_specialised: false };
+
+    /// An application gives one value to an axis and to the constant that shares its id, so the constant's default stands for both.
+    pub fn of(declarations: &[Arc<Declaration>]) -> Option<Workgroup> {
+        let stated = |name: &str| {
+            declarations.iter().rev().find_map(|declaration| match &declaration.0 {
+                Kind::Defaults(defaults) => defaults.other(name),
+                _ => None,
+            })
+        };
+        let constant = |id: u32| {
+            declarations.iter().find_map(|declaration| match &declaration.0 {
+                Kind::Variable(global)
+                    if global.decorations.other("constant_id") == Some(id) && global.ty.as_scalar()?.is_integer() =>
+                {
+                    i32::try_from(global.constant()?[0][0]).ok().filter(|&value| value > 0).map(i32::cast_unsigned)
+                }
+                _ => None,
+            })
+        };
+        let axes = AXES.map(|(size, id)| (stated(size), stated(id)));
+        (axes != [(None, None); 3]).then(|| Workgroup {
+            size: axes.map(|(size, id)| id.and_then(constant).or(size).unwrap_or(1)),
+            is_specialised: axes.iter().any(|axis| axis.1.is_some()),
+        })
+    }
+}
+
+impl Surveyor<'_> {
+    /// Once a declaration has used the size, later ones cannot change it.
+    pub(super) fn workgroup(&self) -> Option<Workgroup> {
+        if !self.language.is(Stages::COMPUTE) {
+            return None;
+        }
+        let is_size = |node: &Node| matches!(node, Node::Expr(Expr::Global(used)) if used.name == WORKGROUP_SIZE);
+        let uses_size =
+            |item: &Arc<Item>| !matches!(item.kind, ItemKind::Function(_)) && item.nodes.iter().any(is_size);
+        Workgroup::of(&self.declarations[..self.items.iter().position(uses_size).unwrap_or(self.items.len())])
+    }
+}
