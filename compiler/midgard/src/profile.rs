@@ -6,7 +6,7 @@ use spillscope_opt::{Arrays, Half, Profile, Scalarise, Sink};
 pub const PROFILE: Profile = Profile {
     scalarise: Scalarise::Never,
     lacks,
-    half: Half::FLOATS.union(Half::TEXTURES).union(Half::VARYINGS),
+    half: Half::FLOATS.union(Half::TEXTURES),
     flatten_limit: 64,
     flatten_limit_with_uniforms: 8,
     unrolls_texture_indexing: true,

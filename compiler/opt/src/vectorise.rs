@@ -2,9 +2,10 @@
 //!
 //! Operations join a group when their operands are constants, or come from the same instructions or groups. The group
 //! is computed where its first member was, so merging one set of operations lets their users merge in the same walk.
+//! What such a machine does one lane at a time is split again, so that equal lanes are computed once.
 
 use rustc_hash::FxHashMap;
-use spillscope_ir::{Alu, Flags, InstId, Op, Shape, Value, Values};
+use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Shape, Value, Values};
 
 use crate::Rewriter;
 use crate::algebra::Patterns;
@@ -27,6 +28,11 @@ struct Group {
     lanes: u32,
     /// The end of the arm or body that the first member is in.
     scope_end: InstId,
+}
+
+fn takes_one_lane(op: Op) -> bool {
+    use Alu::*;
+    matches!(op, Op::Alu(FRcp | FSqrt | FRsq | FExp2 | FLog2 | FSinPi | FCosPi | IMulHigh | UMulHigh))
 }
 
 pub(crate) fn vectorise(code: Code) -> Code {
@@ -59,7 +65,7 @@ pub(crate) fn vectorise(code: Code) -> Code {
             None => drop(groups.insert(key, fresh)),
         }
     }
-    if next_members.iter().all(Option::is_none) {
+    if next_members.iter().all(Option::is_none) && !code.has(|inst| takes_one_lane(inst.op) && inst.ty.lanes > 1) {
         return code;
     }
     code.rewrite(None, |rw| {
@@ -67,9 +73,10 @@ pub(crate) fn vectorise(code: Code) -> Code {
             if leaders[id.index()] != id || !rw.begins(id) {
                 continue;
             }
-            match next_members[id.index()] {
-                Some(_) => merge(rw, std::iter::successors(Some(id), |member| next_members[member.index()]), id),
-                None => rw.copy(id),
+            if next_members[id.index()].is_some() || takes_one_lane(rw.old[id].op) {
+                merge(rw, std::iter::successors(Some(id), |member| next_members[member.index()]), id);
+            } else {
+                rw.copy(id);
             }
         }
     })
@@ -89,12 +96,20 @@ fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, f
         }
         args.push(rw.vec(&parts));
     }
-    let merged = rw.emit(old[first].op, old[first].ty, &args);
+    let Inst { op, ty, .. } = old[first];
+    let merged = if takes_one_lane(op) {
+        let lane = |lane: u8| args.iter().map(|arg| arg.lane(lane)).collect::<Values>();
+        let lanes: Values = (0..args[0].lanes()).map(|index| rw.emit(op, ty, &lane(index))).collect();
+        rw.vec(&lanes)
+    } else {
+        rw.emit(op, ty, &args)
+    };
     let mut taken = 0;
     for member in members {
         let lanes = rw.live_lanes(member).count() as u8;
-        rw.credit(merged, old[member].origin);
-        rw.set_live(member, merged.swizzle(taken..taken + lanes));
+        let own = rw.resolve(merged.swizzle(taken..taken + lanes));
+        rw.credit(own, old[member].origin);
+        rw.set_live(member, own);
         taken += lanes;
     }
 }

@@ -65,6 +65,15 @@ impl Selector<'_> {
             self.clamp(id, code, value);
             return Ok(());
         }
+        // A varying may have been loaded at the width that it is wanted in.
+        if op == Alu::F2F
+            && self.places[inst.args[0].inst().index()].bits == inst.ty.bits
+            && !self.plan.is_computed_into_vector(id)
+            && matches!(self.function.def(inst.args[0]).op, Op::Load(_))
+        {
+            self.places[id.index()] = self.src(inst.args[0]);
+            return Ok(());
+        }
         if inst.ty.bits != 64 && inst.args.iter().all(|&arg| self.function.bits(arg) != 64) {
             let target = self.target(id);
             return self.lanewise(op, target, &inst.args);

@@ -56,7 +56,11 @@ impl Selector<'_> {
         let declared = &self.function.variables[variable.index()];
         let element = self.function.constant(self.function[id].args[0]).unwrap_or(0) as u32;
         let index = self.tables.interface(variable, element);
-        let (is_vertex, dest) = (self.entry.stage == Stage::Vertex, self.define(id, Role::Plain));
+        let (is_vertex, mut dest) = (self.entry.stage == Stage::Vertex, self.define(id, Role::Plain));
+        let flat = declared.interface.interpolation == Interpolation::Flat || declared.kind != Kind::Float;
+        if !is_vertex && !flat && dest.bits == 32 && self.plan.is_only_narrowed(id) {
+            (dest.bits, self.places[id.index()].bits) = (16, 16);
+        }
         let (most, what) = if is_vertex { (VERTEX_ID_ATTRIBUTE, "attributes") } else { (MOST_VARYINGS, "varyings") };
         if index + u16::from(declared.element.bytes() > 16) >= most {
             return self.unsupported(format!("more than {most} {what}, the most on Midgard"));
@@ -73,7 +77,6 @@ impl Selector<'_> {
         };
         let mut word = in_slot(opcode, index);
         if !is_vertex {
-            let flat = declared.interface.interpolation == Interpolation::Flat || declared.kind != Kind::Float;
             let centroid = sampling == Sampling::Centroid;
             word.offset |=
                 VaryingOptions { divisor: 0, flat, perspective: true, centroid, sample: true }.encode() as i32;

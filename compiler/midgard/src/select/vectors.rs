@@ -3,7 +3,7 @@
 //! Arithmetic whose result goes first into a vector writes its lanes there itself. The other lanes are copied, with
 //! one move for each value that they come from.
 
-use spillscope_ir::{Function, InstId, Op, Shape, Value};
+use spillscope_ir::{Alu, Function, InstId, Op, Shape, Value};
 use spillscope_opt::Liveness;
 
 use super::Selector;
@@ -17,6 +17,8 @@ struct Uses {
     last: u32,
     /// The lanes that its first user reads.
     first_lanes: u8,
+    /// Whether anything reads it but a conversion to 16 bits.
+    is_wanted_whole: bool,
     /// The vector that it is computed into.
     home: Option<InstId>,
     /// The latest vector that it was copied into, and the region that that lies in.
@@ -45,6 +47,7 @@ impl Plan {
                 }
                 used.count += u32::from(used.count == 0 || used.last != id.0);
                 used.last = id.0;
+                used.is_wanted_whole |= inst.op != Op::Alu(Alu::F2F) || inst.ty.bits != 16;
                 if used.count == 1 {
                     used.first_lanes |= arg.read_mask();
                 } else if !matches!(inst.op, Op::Alu(_) | Op::Vec) || arg.read_mask() & !used.first_lanes != 0 {
@@ -57,6 +60,10 @@ impl Plan {
 
     pub fn is_used_once(&self, id: InstId) -> bool {
         self.uses[id.index()].count == 1
+    }
+
+    pub fn is_only_narrowed(&self, id: InstId) -> bool {
+        !self.uses[id.index()].is_wanted_whole
     }
 
     pub fn is_computed_into_vector(&self, id: InstId) -> bool {
