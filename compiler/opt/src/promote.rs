@@ -5,7 +5,7 @@
 //! differ. A slot that is written before any other use, and not used outside that arm or body, is carried no further.
 
 use rustc_hash::FxHashMap;
-use spillscope_ir::{Flags, InstId, Op, Storage, Value, Values, Variable, VariableId};
+use spillscope_ir::{Builtin, Flags, InstId, Op, Storage, Value, Values, Variable, VariableId};
 
 use crate::Rewriter;
 
@@ -269,7 +269,11 @@ impl Promotion {
     fn leave(&mut self, rw: &mut Rewriter<'_>, id: InstId) {
         let mut results = Values::new();
         let site = rw.origin;
-        for slot in self.slots.iter().filter(|slot| slot.written_lanes != 0) {
+        let mut written: Vec<_> = self.slots.iter().filter(|slot| slot.written_lanes != 0).collect();
+        // Drivers store the position first.
+        written
+            .sort_by_key(|slot| rw.old.variables[slot.variable.index()].interface.builtin != Some(Builtin::Position));
+        for slot in written {
             let Some(value) = slot.value else { continue };
             match rw.old.variables[slot.variable.index()].storage {
                 Storage::Private if self.scope == Scope::FunctionAlone => results.push(value),

@@ -32,27 +32,33 @@ impl<'a> Selector<'a> {
             return self.unsupported("an array that is indexed at run time and is too large to become selects");
         }
         let element = self.function.constant(index).unwrap_or(0) as u32;
-        self.outputs.push(Output { variable, element, value, origin: self.origin });
-        Ok(())
+        let output = Output { variable, element, value, origin: self.origin };
+        self.outputs.push(output);
+        // A varying without perspective needs the position, so it waits.
+        let is_ready = self.entry.stage == Stage::Vertex && !self.needs_position(&output);
+        if is_ready { self.store_varying(&output, None) } else { Ok(()) }
     }
 
     fn declared(&self, output: &Output) -> &'a Variable {
         &self.function.variables[output.variable.index()]
     }
 
+    fn needs_position(&self, output: &Output) -> bool {
+        self.declared(output).interface.interpolation == Interpolation::NoPerspective
+    }
+
     pub(super) fn write_outputs(&mut self) -> Selected {
         let mut outputs = std::mem::take(&mut self.outputs);
-        // The position comes first, and then everything by location.
-        outputs.sort_by_key(|output| {
-            let interface = self.declared(output).interface;
-            (
-                interface.builtin != Some(Builtin::Position),
-                interface.location.map(|first| first.saturating_add(output.element)),
-            )
-        });
         if self.entry.stage == Stage::Vertex {
-            outputs.iter().try_for_each(|output| self.store_varying(output, &outputs[0]))
+            let position =
+                outputs.iter().find(|output| self.declared(output).interface.builtin == Some(Builtin::Position));
+            let position = position.map(|position| position.value);
+            outputs.retain(|output| self.needs_position(output));
+            outputs.iter().try_for_each(|output| self.store_varying(output, position))
         } else if self.is_entry_point {
+            outputs.sort_by_key(|output| {
+                self.declared(output).interface.location.map(|first| first.saturating_add(output.element))
+            });
             self.write_out(&outputs)
         } else {
             let kept: Vec<_> =
@@ -87,7 +93,8 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn store_varying(&mut self, output: &Output, first: &Output) -> Selected {
+    /// With a position, the varying is multiplied by its `w`.
+    fn store_varying(&mut self, output: &Output, position: Option<Value>) -> Selected {
         self.origin = output.origin;
         let (declared, Output { value, .. }) = (self.declared(output), *output);
         if let Some(builtin @ (Builtin::Layer | Builtin::ViewportIndex | Builtin::CullDistance)) =
@@ -109,10 +116,8 @@ impl<'a> Selector<'a> {
                 return self.unsupported(format!("more than {MOST_VARYINGS} varyings, the most on Midgard"));
             }
             let mut data = self.as_words(value.swizzle(lane..value.lanes()), declared.kind);
-            if declared.interface.interpolation == Interpolation::NoPerspective
-                && self.declared(first).interface.builtin == Some(Builtin::Position)
-            {
-                let reciprocal = self.src(first.value.lane(3));
+            if let Some(position) = position {
+                let reciprocal = self.src(position.lane(3));
                 let w = self.computed(AluOp::FRcp, 32, 1, &[reciprocal]);
                 data = self.computed(AluOp::FMul, 32, first_lanes(value.lanes()), &[data, w]);
             }
