@@ -20,7 +20,7 @@ pub fn clamp(b: &mut Builder, kind: Kind, x: Value, low: Value, high: Value) -> 
     min(b, kind, raised, high)
 }
 
-fn by_kind(kind: Kind, [float, signed, unsigned]: [Alu; 3]) -> Alu {
+pub fn by_kind(kind: Kind, [float, signed, unsigned]: [Alu; 3]) -> Alu {
     match kind {
         Kind::Float => float,
         Kind::Int => signed,
@@ -151,4 +151,28 @@ pub fn ldexp(b: &mut Builder, x: Value, exponent: Value) -> Value {
             precisely(b, |b| b.fmul(product, power))
         })
     })
+}
+
+/// A number or boolean as the nearest of another kind and width.
+pub fn convert(b: &mut Builder, value: Value, from: Kind, to: Kind, bits: u8) -> Value {
+    let op = match (from, to) {
+        (Kind::Bool, Kind::Bool) => return value,
+        (_, Kind::Bool) => {
+            let zero = b.int_like(value, 0);
+            return if from == Kind::Float { b.fne(value, zero) } else { b.ine(value, zero) };
+        }
+        (Kind::Bool, _) => by_kind(to, [Alu::B2F, Alu::B2I, Alu::B2I]),
+        (Kind::Float, _) => by_kind(to, [Alu::F2F, Alu::F2I, Alu::F2U]),
+        (_, Kind::Float) => by_kind(from, [Alu::F2F, Alu::I2F, Alu::U2F]),
+        _ => by_kind(from, [Alu::F2F, Alu::I2I, Alu::U2U]),
+    };
+    b.convert(op, bits, value)
+}
+
+/// `x - y * trunc(x / y)`, which takes the sign of `x`.
+pub fn remainder(b: &mut Builder, x: Value, y: Value) -> Value {
+    let quotient = b.fdiv(x, y);
+    let whole = b.alu(Alu::FTrunc, &[quotient]);
+    let multiple = b.fmul(y, whole);
+    b.fsub(x, multiple)
 }

@@ -51,3 +51,14 @@ pub fn trailing_zeros(b: &mut Builder, x: Value) -> Value {
         b.alu(Alu::UMin, &[lowest, width])
     })
 }
+
+/// Whether a scalar equals any of the labels of a `switch`'s case.
+pub fn is_among(b: &mut Builder, selector: Value, labels: &[u64]) -> Value {
+    let mut any = None;
+    for &label in labels {
+        let label = b.int(b.bits(selector), label);
+        let is_this = b.ieq(selector, label);
+        any = Some(any.map_or(is_this, |earlier| b.or(earlier, is_this)));
+    }
+    any.unwrap_or_else(|| b.boolean(false))
+}

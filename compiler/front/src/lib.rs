@@ -5,9 +5,12 @@
 
 pub mod common;
 pub mod geometry;
+pub mod import;
 pub mod integer;
+pub mod lanes;
 pub mod matrix;
 pub mod packing;
+pub mod subgroup;
 pub mod transcendental;
 
 use spillscope_ir::{Builder, Flags};

@@ -1,0 +1,35 @@
+//! Imports SPIR-V binaries, keeping `RelaxedPrecision` and the lines of their source.
+//!
+//! Instructions are read straight from the words. Nothing is taken on trust, since no validator has run: every operand
+//! is checked against what its instruction takes, and the IR is verified before it leaves.
+
+mod annotations;
+mod binary;
+mod debug;
+mod lower;
+mod module;
+mod types;
+
+use spillscope_front::import::{File, Imported, Read, Refusal};
+use spillscope_source::{Diagnostic, Severity, Span};
+
+/// `defines` set specialisation constants, by name or by id. `read` finds the sources that the module only names.
+pub fn import(path: &str, bytes: &[u8], defines: &[(String, String)], read: Read<'_>) -> Imported {
+    let mut imported = Imported { files: vec![File { path: path.into(), text: "".into() }], ..Imported::default() };
+    let outcome = binary::words(bytes).and_then(|words| {
+        let module = module::Module::read(&words, defines)?;
+        let sources = debug::Sources::open(&module, read, &mut imported);
+        lower::module(&module, &sources, &mut imported)
+    });
+    if let Err(refusal) = outcome {
+        imported.diagnostics.push(diagnostic(refusal, Span::default()));
+    }
+    imported
+}
+
+fn diagnostic(refusal: Refusal, at: Span) -> Diagnostic {
+    match refusal {
+        Refusal::Invalid(reason) => Diagnostic::new(Severity::Error, at, format!("invalid SPIR-V: {reason}")),
+        Refusal::Unsupported(what) => Diagnostic::new(Severity::Unsupported, at, what),
+    }
+}

@@ -1,0 +1,35 @@
+//! WGSL, and WESL's imports and conditions on top of it.
+//!
+//! [`wesl`] links a file and what it imports into one plain text, with a way back from each of its bytes to the file
+//! that it came from. naga parses and validates that text, and [`lower`] turns each of naga's functions into the IR.
+
+mod check;
+mod lexer;
+mod lower;
+mod outline;
+mod wesl;
+
+use std::path::PathBuf;
+
+use spillscope_front::import::{File, Imported, Read};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// The values of overrides, of `@if` flags, and of WESL's `constants::` module.
+    pub defines: &'a [(String, String)],
+    /// Where to look for other packages.
+    pub include_dirs: &'a [PathBuf],
+}
+
+pub fn import(root: File, options: Options<'_>, read: Read<'_>) -> Imported {
+    let linker = wesl::Linker::run(root, options, read);
+    let mut imported = linker.imported();
+    if imported.diagnostics.is_empty() {
+        let linked = linker.assemble();
+        match check::check(&linked) {
+            Ok((module, info)) => lower::module(&module, &info, &linked, options, &mut imported),
+            Err(diagnostic) => imported.diagnostics.push(diagnostic),
+        }
+    }
+    imported
+}
