@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spillscope_ir::{Function, Name};
-use spillscope_source::Span;
 
 use crate::database::Db;
 use crate::files::extension;
 use crate::glsl;
 use crate::guard::guarded;
+use crate::imported;
 use crate::module::{Failure, Module};
 use crate::plan::Unit;
 use crate::settings::stage_of_extension;
@@ -26,7 +26,6 @@ pub(crate) struct Front<'db> {
 }
 
 #[derive(salsa::SalsaValue)]
-#[allow(dead_code)]
 pub(crate) enum Body<'db> {
     /// Lowered when it is first needed.
     Glsl(glsl::Definition<'db>),
@@ -81,11 +80,10 @@ impl FileKind {
 pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     let path = unit.root(db).path(db);
     let root = || Source::new(path.to_string_lossy(), unit.text(db, unit.root(db)).unwrap_or_default());
-    let unsupported = |message| Front::failed(root(), Failure::unsupported(Span::default(), message));
     let read = guarded(|| match FileKind::of(path).unwrap_or(FileKind::Glsl) {
         FileKind::Glsl => glsl::front(db, unit),
-        FileKind::Wgsl => unsupported("WGSL cannot be read yet"),
-        FileKind::Spirv => unsupported("SPIR-V cannot be read yet"),
+        FileKind::Wgsl => imported::wgsl(db, unit),
+        FileKind::Spirv => imported::spirv(db, unit),
     });
     read.unwrap_or_else(|fault| Front::failed(root(), Failure::Internal(fault)))
 }

@@ -10,6 +10,7 @@ mod files;
 mod front;
 mod glsl;
 mod guard;
+mod imported;
 mod includers;
 mod link;
 mod module;

@@ -6,6 +6,7 @@
 mod check;
 mod lexer;
 mod lower;
+mod navigation;
 mod outline;
 mod wesl;
 
@@ -24,12 +25,17 @@ pub struct Options<'a> {
 pub fn import(root: File, options: Options<'_>, read: Read<'_>) -> Imported {
     let linker = wesl::Linker::run(root, options, read);
     let mut imported = linker.imported();
+    let mut typed = None;
     if imported.diagnostics.is_empty() {
         let linked = linker.assemble();
         match check::check(&linked) {
-            Ok((module, info)) => lower::module(&module, &info, &linked, options, &mut imported),
+            Ok((module, info)) => {
+                lower::module(&module, &info, &linked, options, &mut imported);
+                typed = Some((module, info, linked));
+            }
             Err(diagnostic) => imported.diagnostics.push(diagnostic),
         }
     }
+    imported.navigation = Some(Box::new(navigation::Navigator::new(linker.sources, linker.kept, typed)));
     imported
 }

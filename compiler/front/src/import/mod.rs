@@ -16,6 +16,7 @@ pub use flow::{Flow, Nest};
 pub use place::{Leaf, Place};
 pub use shared::clear_shared;
 use spillscope_ir::{Builder, Entry, Function, ImageFormat, Kind, Name, OriginId, eval};
+use spillscope_source::navigation::Navigation;
 use spillscope_source::{Diagnostic, Span};
 
 /// The most instructions that a module's functions may have between them, before any inlining.
@@ -56,7 +57,7 @@ pub struct File {
 /// Reads the file at a path, if there is one.
 pub type Read<'a> = &'a dyn Fn(&Path) -> Option<File>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Imported {
     /// Indexed by `FileId`.
     pub files: Vec<File>,
@@ -70,6 +71,7 @@ pub struct Imported {
     pub inactive: Vec<Span>,
     /// For each file but the first, what brought it in.
     pub imported_at: Vec<Span>,
+    pub navigation: Option<Box<dyn Navigation>>,
 }
 
 #[derive(Debug)]

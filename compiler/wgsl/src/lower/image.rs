@@ -15,7 +15,7 @@ pub(super) fn image_type(inner: &TypeInner) -> Lowered<ImageType> {
         ImageClass::Sampled { kind, multi } => (types::kind(kind), multi),
         ImageClass::Depth { multi } => (Kind::Float, multi),
         ImageClass::Storage { format: StorageFormat::R64Uint, .. } => {
-            return unsupported("textures of 64-bit integers");
+            return unsupported("textures of 64-bit integers, which the hardware lacks");
         }
         ImageClass::Storage { format, .. } => (types::kind(naga::Scalar::from(format).kind), false),
         ImageClass::External => {

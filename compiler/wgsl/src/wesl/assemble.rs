@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use spillscope_source::Span;
 
-use super::{Item, Linker, Target};
+use super::{Item, Linker, Source, Target};
 use crate::lexer::{Kind, Tokens};
 use crate::outline::{Declaration, Keyword};
 
@@ -142,7 +143,7 @@ impl Linker<'_> {
     /// What goes before the names of each file's declarations: its own name, and nothing for the root.
     fn prefixes(&self) -> Vec<String> {
         let mut taken = FxHashSet::default();
-        let prefix = |source: &std::rc::Rc<super::Source>| {
+        let prefix = |source: &Arc<Source>| {
             let mut prefix = String::new();
             for part in Path::new(&*source.file.path).with_extension("").iter().rev() {
                 let part = part.to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");

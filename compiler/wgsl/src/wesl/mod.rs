@@ -11,7 +11,7 @@ mod source;
 
 use std::ops::Range;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) use assemble::{Linked, demangle};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,21 +36,29 @@ pub(crate) enum Target {
     Text(String),
 }
 
+impl Target {
+    pub fn item(&self) -> Option<Item> {
+        if let Self::Item(item) = self { Some(*item) } else { None }
+    }
+}
+
+/// A declaration that the linked text holds, with the tokens in it that name something else, in order.
+pub(crate) type Kept = (Item, Vec<(Range<usize>, Target)>);
+
 pub(crate) struct Linker<'a> {
     options: Options<'a>,
     read: Read<'a>,
-    pub sources: Vec<Rc<Source>>,
+    pub sources: Vec<Arc<Source>>,
     imported_at: Vec<Span>,
     /// The file that each file means by each path to a module.
     modules: FxHashMap<(usize, Vec<SmolStr>), Option<usize>>,
-    /// What the linked text holds, each with the tokens in it that name something else.
-    pub kept: Vec<(Item, Vec<(Range<usize>, Target)>)>,
+    pub kept: Vec<Kept>,
     problems: Vec<Diagnostic>,
 }
 
 impl<'a> Linker<'a> {
     pub fn run(root: File, options: Options<'a>, read: Read<'a>) -> Self {
-        let root = Rc::new(Source::read(FileId::ROOT, root, options.defines));
+        let root = Arc::new(Source::read(FileId::ROOT, root, options.defines));
         let own = (0..root.declarations.len()).map(|declaration| Item { source: 0, declaration });
         let mut linker = Self {
             options,
@@ -93,7 +101,7 @@ impl<'a> Linker<'a> {
     }
 
     /// What a name or path in a file stands for. `None` is a word of WGSL's, or a mistake that has been noted.
-    pub fn resolve(&mut self, from: usize, range: Range<usize>) -> Option<Target> {
+    fn resolve(&mut self, from: usize, range: Range<usize>) -> Option<Target> {
         let source = self.sources[from].clone();
         let (tokens, mut at) = (source.tokens(), source.tokens().span(range.clone()));
         let first = tokens.text(range.start);
@@ -182,7 +190,7 @@ impl<'a> Linker<'a> {
         if index == self.sources.len() {
             let source = Source::read(FileId(index as u32), file, self.options.defines);
             self.problems.extend(source.problem.clone());
-            self.sources.push(Rc::new(source));
+            self.sources.push(Arc::new(source));
             self.imported_at.push(at);
         }
         self.sources[index].problem.is_none().then_some(index)
