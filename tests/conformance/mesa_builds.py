@@ -77,7 +77,7 @@ def adreno(record: Json, workgroup: list[int]) -> Build:
         # Mesa numbers blocks from the last declared to the first.
         "resources": buffers(1, 0),
     }
-    unused = ("attributes", "varyings", "outputs", "prefetches", "uniforms", "texture_views", "framebuffer_reads")
+    unused = ("attributes", "varyings", "outputs", "prefetches", "uniforms", "framebuffer_reads")
     return Build(bytes.fromhex(record["code"]["main"]["hex"]), manifest | {name: [] for name in unused})
 
 
@@ -113,7 +113,7 @@ def midgard(record: Json, workgroup: list[int]) -> Build:
         "shared_bytes": SHARED_BYTES,
         "scratch_bytes": PRIVATE_BYTES,
     }
-    return Build(code + bytes(16), manifest | {name: [] for name in ("uniforms", "inputs", "outputs")})
+    return Build(code, manifest | {name: [] for name in ("uniforms", "inputs", "outputs")})
 
 
 def agx(record: Json, workgroup: list[int], runnable: bool) -> Build | str:

@@ -180,9 +180,11 @@ impl Program {
     }
 
     /// An ended helper's registers can still be read, so only what is computed after `(eq)` has no derivative.
-    fn check_helpers(&self, it: &Instruction, accesses: &[Access], unhelped: &mut Cells) -> Result<(), Stop> {
+    fn check_helpers(&self, it: &Instruction, accesses: &[Access], state: &mut State) -> Result<(), Stop> {
         use Opcode::*;
-        if matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp) {
+let unhelped = &mut state.unhelped;
+// A second predicated arm does not see what the first has written.
+        if matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp) && !state.facts.contains(Facts::SECOND_ARM) {
             let axes = TextureLayout::of(it).axes;
             for Access { register, .. } in accesses.iter().filter(|access| !access.is_write).take(axes) {
                 let message =
@@ -207,7 +209,7 @@ impl Program {
             }
         }
         if state.facts.contains(Facts::HELPERS_ENDED) {
-            self.check_helpers(it, &accesses, &mut state.unhelped)?;
+            self.check_helpers(it, &accesses, state)?;
         }
         self.check_flags(index, &mut state.facts)
     }

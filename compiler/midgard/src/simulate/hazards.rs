@@ -19,11 +19,10 @@ type Bytes = [u16; 32];
 /// The free uniform registers start above this many work registers.
 const SHARED_REGISTERS: usize = register::FIRST_UNIFORM as usize + 1;
 
-pub fn check(program: &Program, padding: &[u8]) -> Result<(), Stop> {
+pub fn check(program: &Program) -> Result<(), Stop> {
     let manifest = &program.manifest;
     let Some(first) = program.code.first() else { return Ok(()) };
     require(first.bundle.tag as u8 == manifest.first_tag, "the declared first tag is not the first bundle's")?;
-    require(padding.len() >= QUADWORD, "the code must be followed by 16 zero bytes")?;
     let registers = usize::from(manifest.work_registers) + manifest.preloaded.len();
     require(registers <= SHARED_REGISTERS, "the work registers overlap the preloaded uniforms")?;
     (0..program.code.len()).try_for_each(|index| program.check_bundle(index).map_err(program.locate(index)))?;

@@ -53,7 +53,7 @@ struct Program {
 impl Program {
     fn load(build: Build<'_>) -> Result<Self, Stop> {
         let (mut code, mut offset) = (Vec::new(), 0);
-        // Zeros pad the end.
+        // A driver pads the end with zeros.
         while build.code[offset..].iter().any(|&byte| byte != 0) {
             let bundle =
                 Bundle::decode(&build.code[offset..]).map_err(|error| Stop::new(error).at(|| place(offset, "?")))?;
@@ -67,7 +67,7 @@ impl Program {
             offset += length;
         }
         let program = Self { manifest: read_manifest(build)?, code };
-        hazards::check(&program, &build.code[offset..])?;
+        hazards::check(&program)?;
         Ok(program)
     }
 
