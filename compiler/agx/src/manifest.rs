@@ -138,6 +138,9 @@ pub enum Source {
     LodBiases,
     /// A 16-bit float: 0.5 where the shader's clip-space depth runs from -1, and 0 where it runs from 0.
     ClipDepthScale,
+    /// 32-bit floats that turn the GPU's y, which runs down, into the window's: 1 and 0, or -1 and the height.
+    WindowYScale,
+    WindowYOffset,
     /// A 32-bit float that replaces the shader's point size if it is above zero.
     FixedPointSize,
     /// 16 bits: 1 when a fan of triangles takes flat values from its first vertex, which the GPU holds in the second
@@ -186,6 +189,7 @@ impl Source {
             Self::Textures | Self::BlockAddress { .. } | Self::BufferAddress { .. } => (Size::B64, 1),
             Self::BlockAddresses | Self::BufferAddresses | Self::BufferSizes | Self::LodBiases => (Size::B64, 1),
             Self::BufferSize { .. } | Self::FixedPointSize | Self::SamplePositions => (Size::B32, 1),
+            Self::WindowYScale | Self::WindowYOffset => (Size::B32, 1),
             _ => (Size::B16, 1),
         }
     }
@@ -205,6 +209,8 @@ impl Source {
             Self::BufferSizes => "the table of buffer sizes",
             Self::LodBiases => "the table of sampler biases",
             Self::ClipDepthScale => "the scale of clip-space depth",
+            Self::WindowYScale => "the direction of the window's y",
+            Self::WindowYOffset => "the origin of the window's y",
             Self::FixedPointSize => "the fixed point size",
             Self::IsFirstOfFan => "whether flat values come from a fan's first vertex",
             Self::TestedSamples => "the samples to test",

@@ -9,8 +9,8 @@ use std::f64::consts::TAU;
 
 use rustc_hash::FxHashMap;
 use spillscope_ir::{
-    Alu, Builder, Builtin, Entry, Function, Inst, Kind, Name, Op, Resource, ResourceId, ResourceKind, Stage, Storage,
-    Type, Value, Variable, VariableId,
+    Alu, Axis, Builder, Builtin, Entry, Function, Inst, InterpolateAt, Kind, Name, Op, Resource, ResourceId,
+    ResourceKind, Stage, Storage, Type, Value, Values, Variable, VariableId,
 };
 use spillscope_opt::Hooks;
 
@@ -94,6 +94,9 @@ impl<'a> Lowering<'a> {
                     let corner = b.convert(Alu::U2F, 32, pixel);
                     b.fadd(corner, half)
                 });
+                let (scale, origin) = (self.pushed(b, Source::WindowYScale), self.pushed(b, Source::WindowYOffset));
+                let scaled = b.fmul(y, scale);
+                let y = b.fadd(scaled, origin);
                 let position = b.vec(&[x, y, interpolated.lane(2), interpolated.lane(3)]);
                 b.convert(Alu::F2F, ty.bits, position)
             }
@@ -109,13 +112,24 @@ impl<'a> Lowering<'a> {
                 let lanes = [own, with(b, Alu::UShr, own, 4)].map(|bits| with(b, Alu::And, bits, 15));
                 let sixteenths = b.vec(&lanes);
                 let position = b.convert(Alu::U2F, 32, sixteenths);
-                b.fmul(position, sixteenth)
+                let (position, half) = (b.fmul(position, sixteenth), b.float(32, 0.5));
+                let from_centre = b.fsub(position.lane(1), half);
+                let from_centre = self.along_window_y(b, from_centre);
+                let y = b.fadd(from_centre, half);
+                b.vec(&[position.lane(0), y])
             }
             Builtin::SubgroupSize => b.word(SIMD_WIDTH),
             Builtin::SubgroupCount => b.word(self.entry.workgroup_threads().div_ceil(SIMD_WIDTH)),
             Builtin::ViewIndex => b.word(0),
             _ => return None,
         })
+    }
+
+    /// Turns a distance between the GPU's y and the window's.
+    fn along_window_y(&mut self, b: &mut Builder, distance: Value) -> Value {
+        let (scale, bits) = (self.pushed(b, Source::WindowYScale), b.bits(distance));
+        let scale = b.convert(Alu::F2F, bits, scale);
+        b.fmul(distance, scale)
     }
 
     fn sample_id(&mut self, b: &mut Builder) -> Value {
@@ -198,6 +212,19 @@ impl Hooks for Lowering<'_> {
                 None
             }
             Op::Load(id) => self.input(b, id, ty, args),
+            Op::Derivative { axis: Axis::Y, .. } => {
+                let lanes: Values = self
+                    .along_window_y(b, args[0])
+                    .scalars()
+                    .map(|lane| b.emit(op, ty.with_lanes(1), &[lane]))
+                    .collect();
+                Some(b.vec(&lanes))
+            }
+            Op::Interpolate(_, InterpolateAt::Offset) => {
+                let y = self.along_window_y(b, args[1].lane(1));
+                let offset = b.vec(&[args[1].lane(0), y]);
+                Some(b.emit(op, ty, &[args[0], offset]))
+            }
             Op::Store(id, _) => self.output(b, op, id, args),
             Op::Resource(id) => {
                 self.reserve_address(b, id, args[0]);

@@ -4,7 +4,7 @@
 //! they must run exactly once, after the last discard, unless the driver's code runs them on a depth that was written.
 
 use rustc_hash::FxHashMap;
-use spillscope_ir::{self as ir, Builtin, InstId, Kind, Op, Stage, Storage, Variable, VariableId};
+use spillscope_ir::{self as ir, Alu, Builtin, InstId, Kind, Op, Stage, Storage, Variable, VariableId};
 use spillscope_machine::target::Unsupported;
 
 use super::input::words_of;
@@ -217,7 +217,15 @@ impl Selector<'_> {
     }
 
     fn export(&mut self, variable: &Variable, element: u32, mut mask: u8, value: ir::Value) -> Result {
-        let mut lanes = self.sources(value);
+        let narrow = |lane| {
+            self.made_by(lane, Alu::F2F).filter(|args| self.ir.bits(args[0]) == 16).map(|args| self.source(args[0]))
+        };
+        // The driver's code widens a colour for free.
+        let mut lanes = value
+            .scalars()
+            .map(|lane| narrow(self.ir.resolve(lane)))
+            .collect::<Option<_>>()
+            .unwrap_or_else(|| self.sources(value));
         let colour = variable.interface.location.unwrap_or(0) + element + u32::from(variable.interface.blend_index);
         let first = match variable.interface.builtin {
             Some(Builtin::FragDepth) if self.size(lanes[0]) == Size::B16 => {

@@ -11,6 +11,7 @@ use super::affinity::Affinity;
 use super::bank::Bank;
 use super::copies::{Copies, Purpose};
 use super::registers::Registers;
+use super::units::Units;
 use super::{Options, Placement};
 use crate::liveness::Liveness;
 use crate::mir::{BlockId, Function, Inst, Opcode, Operand, Reg, Value};
@@ -32,6 +33,7 @@ pub fn assign<O: Opcode>(
         placement: options.placement,
         share_vectors: options.share_vectors,
         cursor: 0,
+        loops: Vec::new(),
         affinity: Affinity::new(function),
         registers: Registers::new(function.values.len()),
         copies: Copies::new(bank.file),
@@ -67,6 +69,9 @@ struct Assigner<'a, O: Opcode> {
     share_vectors: bool,
     /// Where rotation goes on.
     cursor: u16,
+    /// Each open loop's last block, and the registers of its phis and of those around it. Other values keep out of
+    /// them while they can, so that the next round's values need no copy.
+    loops: Vec<(BlockId, Units)>,
     affinity: Affinity,
     registers: Registers,
     copies: Copies<O>,
@@ -88,6 +93,10 @@ impl<O: Opcode> Assigner<'_, O> {
         self.registers.occupy(value, start, self.function.shape(value).footprint());
     }
 
+    fn carried(&self) -> Units {
+        self.loops.last().map_or_else(Units::default, |&(_, carried)| carried)
+    }
+
     fn live_units(&self) -> u16 {
         self.registers.used().count() + self.bank.reserved
     }
@@ -100,6 +109,7 @@ impl<O: Opcode> Assigner<'_, O> {
     fn block(&mut self, id: BlockId) -> Option<Vec<Inst<O>>> {
         let (block, live_in) = (&self.function[id], self.liveness.live_in(id));
         self.registers.clear();
+        while self.loops.pop_if(|(end, _)| *end < id).is_some() {}
         if let Some(&first) = block.preds.iter().min() {
             for &value in live_in {
                 self.start_at_exit(first, value).inspect(|&start| self.occupy(value, start));
@@ -111,10 +121,16 @@ impl<O: Opcode> Assigner<'_, O> {
             self.place_phis(id)?;
             let values = live_in.iter().copied().chain(phis.iter().map(|phi| phi.defs[0].value));
             entry.extend(values.clone().map(|value| self.registers.start(value)));
-            if self.function.loop_end(id).is_some() {
-                for (value, start) in values.zip(&entry) {
-                    start.inspect(|&start| self.affinity.anchor(value, start));
+            if let Some(end) = self.function.loop_end(id) {
+                let mut carried = self.carried();
+                for (index, (value, &start)) in values.zip(&entry).enumerate() {
+                    let Some(start) = start else { continue };
+                    self.affinity.anchor(value, start);
+                    if index >= live_in.len() {
+                        carried.insert(start, self.function.shape(value).size);
+                    }
                 }
+                self.loops.push((end, carried));
             }
         }
         self.out = Vec::with_capacity(block.insts.len() + block.insts.len() / 8);

@@ -48,7 +48,9 @@ impl<O: Opcode> Assigner<'_, O> {
         let from =
             |unit: u16| taken.gap(unit.max(self.bank.reserved), self.end_for(shape), shape.footprint(), shape.align);
         if self.placement == Placement::FirstFit {
-            return from(0);
+            let spare =
+                (*taken | self.carried()).gap(self.bank.reserved, self.end_for(shape), shape.footprint(), shape.align);
+            return spare.or_else(|| from(0));
         }
         let start = from(self.cursor).or_else(|| from(0))?;
         self.cursor = start + shape.footprint();

@@ -4,6 +4,7 @@
 //! its next use. Whatever can be made again goes first, and costs no memory. A value that is ever reloaded is stored
 //! once, where it is defined, so its slot is valid wherever it is live.
 
+mod coalesce;
 mod joins;
 mod next_use;
 mod slots;
@@ -46,7 +47,14 @@ pub fn spill<O: Opcode>(
 
     let stores: Vec<_> = spiller.states.iter().map(|state| state.slot.filter(|_| !state.is_memory_phi)).collect();
     let mut spilled = spiller.new;
-    slots::store_at_definitions(&mut spilled, bank, &stores);
+    slots::drop_unread(&mut spilled, bank, |inst| matches!(inst.op, Op::Reload));
+    let is_read = slots::store_at_definitions(&mut spilled, &stores);
+    let homes: Vec<_> =
+        spiller.states.iter().map(|state| state.slot.filter(|slot| is_read.contains(slot.index()))).collect();
+    coalesce::coalesce(&mut spilled, &homes);
+    // A copy that fed only a store that has gone may in turn be all that read a reload.
+    slots::drop_unread(&mut spilled, bank, |inst| matches!(inst.op, Op::Copy));
+    slots::drop_unread(&mut spilled, bank, |inst| matches!(inst.op, Op::Reload) || inst.is_rematerialisable());
     let liveness = Liveness::compute(&mut spilled);
     let area_end = slots::assign(&mut spilled, &liveness, area_start)?;
     Ok((spilled, liveness, area_end))

@@ -9,22 +9,25 @@ use crate::allocate::Error;
 use crate::allocate::bank::Bank;
 use crate::bit_set::BitSet;
 use crate::liveness::Liveness;
-use crate::mir::{Class, Function, Inst, Op, Opcode, Reg, Value};
+use crate::mir::{Class, Def, Function, Inst, Op, Opcode, Reg, Value};
 
-/// Drops the restores that nothing reads, and stores each value whose slot is still read. `slots` is by value.
-pub fn store_at_definitions<O: Opcode>(function: &mut Function<O>, bank: &Bank, slots: &[Option<Value>]) {
+/// Drops the instructions that `may_go` and whose results nothing reads.
+pub fn drop_unread<O: Opcode>(function: &mut Function<O>, bank: &Bank, may_go: impl Fn(&Inst<O>) -> bool) {
     Liveness::compute(function);
     let Function { blocks, values } = function;
-    let mut is_read = BitSet::new(values.len());
-    for block in blocks.iter_mut() {
-        block.insts.retain(|inst| {
-            let restores = matches!(inst.op, Op::Reload) || inst.is_rematerialisable();
-            !(restores && inst.defs[0].unused && values[inst.defs[0].value.index()].shape.class.is_in::<O>(bank.file))
-        });
-        for slot in block.insts.iter().filter(|inst| matches!(inst.op, Op::Reload)).flat_map(Inst::uses) {
-            is_read.insert(slot.index());
-        }
+    let is_unread = |def: &Def| def.unused && values[def.value.index()].shape.class.is_in::<O>(bank.file);
+    for block in blocks {
+        block.insts.retain(|inst| !(may_go(inst) && inst.defs.iter().all(is_unread)));
     }
+}
+
+/// Stores each value whose slot is read, and returns the set of those slots. `slots` is by value.
+pub fn store_at_definitions<O: Opcode>(function: &mut Function<O>, slots: &[Option<Value>]) -> BitSet {
+    let mut is_read = BitSet::new(function.values.len());
+    for slot in function.insts().filter(|inst| matches!(inst.op, Op::Reload)).flat_map(Inst::uses) {
+        is_read.insert(slot.index());
+    }
+    let Function { blocks, values } = function;
     let mut stores = Vec::new();
     for block in blocks {
         for inst in std::mem::take(&mut block.insts) {
@@ -41,6 +44,7 @@ pub fn store_at_definitions<O: Opcode>(function: &mut Function<O>, bank: &Bank, 
         }
         block.insts.append(&mut stores);
     }
+    is_read
 }
 
 /// Places the slots that have no place yet, reusing those whose lives have ended. Returns the end of the area.
