@@ -256,7 +256,8 @@ pub const COORDINATES: Codec =
     Codec { hints: Hints::Discard(8), ..codec(&[register(B32, BYTE).flag(9, 0), register(B16, BYTE).flag(9, 1)]) };
 
 /// Bits 8, 9 and 11 are the mode.
-pub const LOD: Codec = codec(&[absent(12), case(Kind::Register, BYTE).flag(10, 1), uniform(B16, BYTE).flag(10, 0)]);
+pub const LOD: Codec =
+    codec(&[absent(12), case(Kind::Register, BYTE).flag(10, 1), case(Kind::Uniform, BYTE).flag(10, 0)]);
 
 /// Bits 8 and 9 are the flags that say what it holds.
 pub const OPTIONAL: Codec = codec(&[absent(10), case(Kind::Register, BYTE)]);

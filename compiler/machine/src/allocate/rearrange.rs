@@ -47,7 +47,9 @@ pub fn rearrange(claims: &mut [Claim], floor: u16, bound: u16) -> bool {
 }
 
 fn evict(mut claims: Vec<Claim>, floor: u16, bound: u16) -> Option<Vec<Claim>> {
-    const BLOCKED: u32 = 1 << 20;
+    const BLOCKED: u32 = 1 << 22;
+    // Displacing a value that is no easier to place only passes the problem on.
+    const FUTILE: u32 = 1 << 12;
     let homeless = |claims: &[Claim]| {
         (0..claims.len()).filter(|&index| claims[index].start.is_none()).max_by_key(|&index| claims[index].footprint)
     };
@@ -56,7 +58,12 @@ fn evict(mut claims: Vec<Claim>, floor: u16, bound: u16) -> Option<Vec<Claim>> {
         let mut costs = [0; Units::CAPACITY as usize];
         for other in claims.iter().filter(|other| other.span.meets(claim.span)) {
             let Some(start) = other.start else { continue };
-            let cost = if other.is_pinned { BLOCKED } else { other.footprint.into() };
+            let is_easier = other.footprint < claim.footprint
+                || other.align < claim.align
+                || other.ceiling.min(bound) > claim.ceiling
+                || other.span != claim.span && claim.span == Span::Throughout;
+            let cost =
+                if other.is_pinned { BLOCKED } else { u32::from(other.footprint) + if is_easier { 0 } else { FUTILE } };
             for unit in &mut costs[start.into()..(start + other.footprint).into()] {
                 *unit = (*unit + cost).min(BLOCKED);
             }

@@ -1,0 +1,223 @@
+//! Small shaders, and the code that they become.
+
+use expect_test::{Expect, expect};
+use spillscope_ir::{Entry, Stage};
+
+use crate::{listing, try_compile};
+
+fn check(stage: Stage, text: &str, expected: Expect) {
+    let program = try_compile(Entry::new(stage), text).unwrap();
+    let separator = if program.preamble.is_empty() { "" } else { "--\n" };
+    expected.assert_eq(&[&listing(&program.preamble), separator, &listing(&program.code)].concat());
+}
+
+#[test]
+fn modifiers_and_widths_fold_into_one_instruction() {
+    let text = "fn f {
+        %a: b32 = param 0
+        %h: b16 = param 1
+        %w: b32 = f2f %h
+        %m: b32 = fabs %a
+        %n: b32 = fneg %m
+        %p: b32 = ffma %n, %w, 0.5
+        %s: b32 = fsat %p
+        %r: b16 = f2f %s
+        return %r
+    }";
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        ffma r0l, r1l, r0.abs.neg, 0.5, sat
+    "#]],
+    );
+}
+
+#[test]
+fn a_select_compares_for_itself_and_a_wide_literal_becomes_a_uniform() {
+    let text = "fn f {
+        %a: b32x2 = param 0
+        %c: b1 = ige %a.x, 7
+        %r: b32 = select %c, %a.y, 1000
+        return %r
+    }";
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
+        csel r0, r0, 7, u2, r1, slt
+    "#]],
+    );
+}
+
+#[test]
+fn an_add_absorbs_a_product_a_shift_and_a_widening() {
+    let text = "fn f {
+        %a: b32x3 = param 0
+        %l: b64 = param 1
+        %p: b32 = imul %a.x, %a.y
+        %s: b32 = shl %a.z, 3
+        %d: b32 = isub %p, %s
+        %w: b64 = i2i %d
+        %r: b64 = iadd %l, %w
+        return %r
+    }";
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
+        imsub r0, r0, r1, r2, lsl 3
+        iadd dr0, dr4, r0.sx
+    "#]],
+    );
+}
+
+#[test]
+fn a_load_scales_its_index_and_is_waited_for_before_its_first_use() {
+    let text = "fn main {
+        input @gl_GlobalInvocationID: uint b32x3
+        resource $Data: storage_block binding=0
+        %i: b32x3 = load @gl_GlobalInvocationID, 0
+        %h: handle = resource $Data, 0
+        %o: b32 = imul %i.x, 16
+        %v: b32x4 = read.storage.align16 %h, %o
+        %d: b32x4 = fmul %v, 3.0*4
+        write.storage.align16 %h, %o, %d
+        return
+    }";
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
+        mov r0, thread_in_grid_x
+        load r4_r5_r6_r7, du2, r0, lsl 2, i32, xyzw, a
+        wait a
+        fmul r8, r4, 3.0
+        fmul r9, r5, 3.0
+        fmul r10, r6, 3.0
+        fmul r11, r7, 3.0
+        store r8_r9_r10_r11, du2, r0, lsl 2, i32, xyzw, a
+        stop
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_leaves_by_while_and_a_continue_takes_a_second_level() {
+    let text = "fn f {
+        resource $Data: storage_block binding=0
+        %n: b32 = param 0
+        %h: handle = resource $Data, 0
+        loop {
+            %i: b32 = phi 0, %next
+            %done: b1 = uge %i, %n
+            if %done {
+                break
+            }
+            %next: b32 = iadd %i, 1
+            loop {
+                %old: b32 = atomic.storage.add %h, 0, %i
+                %low: b1 = ult %old, 5
+                if %low {
+                    continue
+                }
+                %again: b32 = atomic.storage.umax %h, 4, %old
+                %same: b1 = ieq %again, %old
+                if %same {
+                    break
+                }
+                continue
+            }
+            continue
+        }
+        return
+    }";
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
+        ldimm r0l, 0
+        ldimm r2, 0
+        while r2, r1, 1, ult
+        if 0.0, 0.0, 1, feq
+        atomic r3, r2, du2, 0, add, coherent1, a
+        wait a
+        if r3, 5, 1, ugte
+        atomic r4, r3, du2, 1, umax, coherent1, a
+        wait a
+        csel r0l, r3, r4, 2, r0l, ieq
+        pop_exec 0
+        pop_exec 1
+        jmp_any -46
+        pop_exec 1
+        iadd r2, r2, 1
+        jmp_any -78
+        pop_exec 1
+    "#]],
+    );
+}
+
+#[test]
+fn uniform_work_moves_to_the_preamble_and_tests_run_with_the_last_discard() {
+    let text = "fn main {
+        input @uv: float b32x2 location=0
+        uniform @cut: float b32
+        output @colour: float b32x4 location=0
+        resource $albedo: texture.d2.float.combined binding=0
+        %uv: b32x2 = load @uv, 0
+        %t: handle = resource $albedo, 0
+        %c: b32x4 = texture.sample.d2.float %t, at=%uv
+        %cut: b32 = load @cut, 0
+        %level: b32 = fexp2 %cut
+        %clear: b1 = flt %c.w, %level
+        discard %clear
+        store.xyzw @colour, 0, %c
+        return
+    }";
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        load r0, du2, 0, lsl 2, i32, x, a
+        wait a
+        exp2 r0, r0
+        mov u10, r0
+        stop
+        --
+        iter r0_r1, cf1, cf0
+        smpf r4_r5_r6_r7, ts0, ss1, r0_r1, 2d, xyzw, auto_lod, a
+        wait a
+        csel r0l, r7, u10, 255, 0, flt
+        or r0l, u11l, r0l
+        csel r0h, r7, u10, 0, 255, flt
+        pixwait 1, 0
+        sample_mask r0l, r0h
+    "#]],
+    );
+}
+
+#[test]
+fn a_vertex_shader_remaps_depth_and_flags_its_last_varying() {
+    let text = "fn main {
+        input @position: float b32x4 location=0
+        output @gl_Position: float b32x4
+        %p: b32x4 = load @position, 0
+        store.xyzw @gl_Position, 0, %p
+        return
+    }";
+    check(
+        Stage::Vertex,
+        text,
+        expect![[r#"
+        fadd r0, r11, r10.neg
+        ffma r0, u2l, r0, r10
+        st_var r11, 3
+        st_var r0, 2
+        st_var r9, 1
+        st_var r8, 0
+        mov r0, u6
+        st_var r0, 4, last
+        stop
+    "#]],
+    );
+}
