@@ -164,7 +164,8 @@ fn known(source: &Source, manifest: &Manifest, default_block: u64, memory: &mut 
         Source::BufferAddresses => table(&manifest.buffers, 8, |slot| buffer(slot, memory).ok()),
         Source::BufferSizes => table(&manifest.buffers, 4, |slot| size(slot, memory).ok()),
         Source::LodBiases => table(&manifest.samplers, 2, |slot| bias(slot, memory).ok()),
-        // Depth runs from zero, points have no fixed size, and there are no fans.
+        Source::WindowYScale => return Ok(1f32.to_bits().into()),
+        // Both y and depth run from zero, points have no fixed size, and there are no fans.
         _ => return Ok(0),
     };
     Ok(memory.add(bytes))
