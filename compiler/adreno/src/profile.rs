@@ -8,7 +8,7 @@ use crate::Gpu;
 pub(crate) fn profile(gpu: &Gpu, stage: Stage) -> Profile {
     let arithmetic = Half::FLOATS | Half::INTEGERS | Half::TEXTURES;
     let half = match stage {
-        Stage::Fragment if gpu.is_modern() => arithmetic | Half::VARYINGS | Half::COLOURS,
+        Stage::Fragment if gpu.is_modern() => arithmetic | Half::VARYINGS | Half::COORDINATES | Half::COLOURS,
         Stage::Fragment | Stage::Compute => arithmetic,
         _ => Half::empty(),
     };

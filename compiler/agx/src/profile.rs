@@ -6,12 +6,13 @@ use spillscope_opt::{Arrays, Half, Profile, Scalarise, Sink};
 pub(crate) fn profile(stage: Stage) -> Profile {
     let arithmetic = Half::FLOATS | Half::DERIVATIVES | Half::TEXTURES;
     Profile {
-        scalarise: Scalarise::BeforeUnrolling,
+        scalarise: Scalarise::AfterUnrolling,
         lacks,
         splits_64_bit_values: true,
         divides_by_multiplying: true,
         half: if stage == Stage::Fragment { arithmetic | Half::VARYINGS | Half::COLOURS } else { arithmetic },
         flatten_limit: 64,
+        flatten_limit_with_uniforms: 8,
         arrays: Arrays::Selected { most_bytes: 256 },
         merges_accesses: true,
         fuses_multiply_add: true,

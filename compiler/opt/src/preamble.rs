@@ -35,7 +35,7 @@ pub(crate) fn split(mut code: Code, hooks: &mut dyn Hooks) -> (Code, Option<Func
     if room == 0 {
         return (code, None);
     }
-    let mut nodes = find_movable(&code);
+    let mut nodes = find_movable(&code, hooks);
     find_candidates(&code, &mut nodes);
     let chosen = choose(&code, &mut nodes, hooks, room);
     if chosen.is_empty() {
@@ -70,10 +70,12 @@ fn kind_of(function: &Function, id: InstId) -> Kind {
     }
 }
 
-fn find_movable(code: &Code) -> Vec<Node> {
+fn find_movable(code: &Code, hooks: &dyn Hooks) -> Vec<Node> {
     let function = &code.function;
     let mut nodes = vec![Node::default(); function.insts.len()];
-    let (mut condition, mut depth) = (None, 0);
+    let mut condition = None;
+    // For each open branch or loop, whether all the draw's threads are known to go the same way up to there.
+    let mut open: Vec<bool> = Vec::new();
     for (id, inst) in code.insts() {
         let moves = |value: &Value| nodes[value.inst().index()].can_move || !code.live.is_live(value.inst());
         let is_allowed = match inst.op {
@@ -85,20 +87,24 @@ fn find_movable(code: &Code) -> Vec<Node> {
                 variable.storage == Storage::Uniform || variable.interface.builtin.is_some_and(is_same_for_whole_draw)
             }
             // A raw address may be valid only where the shader asks for it.
-            Op::Read(access) => access.constant && (access.space != Space::Global || depth == 0),
+            Op::Read(access) => access.constant && (access.space != Space::Global || open.is_empty()),
             Op::Texture(texture) => !texture.kind.takes_derivatives() || texture.kind == TextureKind::Sample,
             Op::Phi => condition.as_ref().is_some_and(moves),
             Op::If | Op::Loop => {
-                (condition, depth) = (None, depth + 1);
+                condition = None;
+                open.push(open.last() != Some(&false) && inst.args.first().is_some_and(moves));
                 false
             }
             Op::EndIf | Op::EndLoop => {
-                (condition, depth) = (function[code.structure.partner(id)].args.first().copied(), depth - 1);
+                condition = function[code.structure.partner(id)].args.first().copied();
+                open.pop();
                 false
             }
             _ => false,
         };
-        let can_move = is_allowed && inst.args.iter().all(moves);
+        let can_move = is_allowed
+            && inst.args.iter().all(moves)
+            && (open.last() != Some(&false) || hooks.can_speculate(function, inst));
         nodes[id.index()] = Node { can_move, condition: condition.filter(|_| inst.op == Op::Phi), ..Node::default() };
     }
     nodes

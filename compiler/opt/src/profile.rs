@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const COLOURS = 32;
         /// An `ImageRead` of floats may have 16-bit lanes.
         const IMAGES = 64;
+        /// `VARYINGS` covers even one that is itself the coordinates of a texture.
+        const COORDINATES = 128;
     }
 }
 
@@ -114,6 +116,11 @@ pub trait Hooks {
     /// The room for the results of this function's preamble. A target with no preamble has none.
     fn preamble_bytes(&mut self, _function: &Function) -> u32 {
         0
+    }
+
+    /// Whether the preamble may run an instruction that the shader runs only in a loop, or in some threads.
+    fn can_speculate(&self, _function: &Function, _inst: &Inst) -> bool {
+        true
     }
 
     /// The bytes that one lane of this width takes there.

@@ -117,6 +117,13 @@ impl<'a> Rewriter<'a> {
         true
     }
 
+    /// For a pass that skips code or takes it out of order, since a constant may be used far from where it stands.
+    pub(crate) fn copy_constants(&mut self) {
+        for id in self.live.ids().filter(|&id| matches!(self.old[id].op, Op::Const(_) | Op::Undef)) {
+            self.copy(id);
+        }
+    }
+
     /// Copies the live instructions from `first` up to `end`.
     pub(crate) fn copy_range(&mut self, first: InstId, end: InstId) {
         for id in (first.0..end.0).map(InstId) {

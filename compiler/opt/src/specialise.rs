@@ -16,6 +16,9 @@ use crate::{memory::merge_accesses, reassociate::reassociate, vectorise::vectori
 /// Loops nested more deeply than this stay loops.
 const MOST_UNROLLING_ROUNDS: u32 = 6;
 
+/// For flattening on a scalar target while its operations are still vectors.
+const VECTOR_LIMITS: Limits = Limits { operations: 8, with_uniforms: 8 };
+
 /// A shader that is ready for instruction selection.
 ///
 /// - Nothing is dead, nothing is called, and the only `Return` is last. `Loop`s may have several `Continue`s.
@@ -58,10 +61,11 @@ pub fn specialise(
         Algebra { profile: *profile, scalar: profile.scalarise == Scalarise::BeforeUnrolling, lowers_integers: false };
     let late = Algebra { scalar: profile.scalarise != Scalarise::Never, lowers_integers: true, ..early };
     let limits = Limits { operations: profile.flatten_limit, with_uniforms: profile.flatten_limit_with_uniforms };
+    let early_limits = if early.scalar == late.scalar { limits } else { VECTOR_LIMITS };
 
     let mut code = between(enter(shader, early))?;
     for _ in 0..MOST_UNROLLING_ROUNDS {
-        code = flatten(straighten(promote_arrays(code, early), early.rules()), limits, early.rules());
+        code = flatten(straighten(promote_arrays(code, early), early.rules()), early_limits, early.rules());
         let has_unrolled;
         (code, has_unrolled) = unroll(code, profile, early.rules());
         code = between(code)?;

@@ -182,9 +182,11 @@ impl Program {
     /// An ended helper's registers can still be read, so only what is computed after `(eq)` has no derivative.
     fn check_helpers(&self, it: &Instruction, accesses: &[Access], state: &mut State) -> Result<(), Stop> {
         use Opcode::*;
-let unhelped = &mut state.unhelped;
-// A second predicated arm does not see what the first has written.
-        if matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp) && !state.facts.contains(Facts::SECOND_ARM) {
+        let unhelped = &mut state.unhelped;
+        // A second predicated arm does not see what the first has written.
+        if matches!(it.opcode, Sam | Samb | Getlod | Dsx | Dsy | DsxPp | DsyPp)
+            && !state.facts.contains(Facts::SECOND_ARM)
+        {
             let axes = TextureLayout::of(it).axes;
             for Access { register, .. } in accesses.iter().filter(|access| !access.is_write).take(axes) {
                 let message =

@@ -260,6 +260,11 @@ impl Hooks for Lowering<'_> {
         u32::from(bits.max(16)) / 8
     }
 
+    /// A load from memory can fault.
+    fn can_speculate(&self, function: &Function, inst: &Inst) -> bool {
+        !matches!(inst.op, Op::Load(_) | Op::Read(_) | Op::Texture(_)) || self.cost(function, inst) == 0.0
+    }
+
     fn cost(&self, function: &Function, inst: &Inst) -> f32 {
         match inst.op {
             Op::Load(id) if self.layout.specials.contains_key(&id) => 0.0,

@@ -2,6 +2,7 @@
 
 use spillscope_ir::{Alu, Builder, Domain, Flags, Op, Type, Value};
 
+use super::float::is_nan;
 use super::range::Range;
 use super::{Patterns, through_choice};
 
@@ -30,6 +31,13 @@ fn negate(b: &mut Builder, x: Value) -> Option<Value> {
     let Op::Alu(op) = b.def(x).op else { return None };
     if op == Not {
         return b.operand(x, Not);
+    }
+    if matches!(op, And | Or)
+        && let Some(sides) = b.operands::<2>(x, op)
+        && sides.iter().all(|&side| matches!(b.def(side).op, Op::Alu(FEq | FNe)))
+    {
+        let sides = sides.map(|side| b.not(side));
+        return Some(b.alu(if op == And { Or } else { And }, &sides));
     }
     let opposites = [(FEq, FNe), (IEq, INe), (ILt, IGe), (ULt, UGe)];
     let (_, opposite) = opposites.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == op)?;
@@ -133,6 +141,9 @@ fn compare_integers(b: &mut Builder, op: Alu, x: Value, y: Value) -> Option<Valu
 }
 
 fn compare_floats(b: &mut Builder, op: Alu, x: Value, y: Value) -> Option<Value> {
+    if is_nan(b, x) || is_nan(b, y) {
+        return Some(b.boolean(op == Alu::FNe));
+    }
     let negated =
         |b: &mut Builder, value| b.operand(value, Alu::FNeg).or_else(|| b.is_constant(value).then(|| b.fneg(value)));
     if (b.operand(x, Alu::FNeg).is_some() || b.operand(y, Alu::FNeg).is_some())
@@ -150,5 +161,6 @@ fn compare_floats(b: &mut Builder, op: Alu, x: Value, y: Value) -> Option<Value>
     }
     let (left, right) = (Range::of(b, x), Range::of(b, y));
     let is_less = if left.high < right.low { true } else { (left.low >= right.high).then_some(false)? };
-    matches!(op, Alu::FLt | Alu::FGe).then(|| b.boolean(is_less == (op == Alu::FLt)))
+    let holds = is_less == (op == Alu::FLt);
+    (matches!(op, Alu::FLt | Alu::FGe) && (!holds || (left.is_number && right.is_number))).then(|| b.boolean(holds))
 }

@@ -15,6 +15,8 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, args: &[Value]) -> Option<Value
         Alu::FAbs if let Some(inner) = b.operand(x, Alu::FNeg).or(b.operand(x, Alu::FAbs)) => {
             return Some(b.fabs(inner));
         }
+        Alu::FAdd | Alu::FMul | Alu::FDiv | Alu::FMod if is_nan(b, args[1]) => return Some(args[1]),
+        Alu::FMin | Alu::FMax if is_nan(b, args[1]) => return Some(x),
         _ if b.flags.contains(Flags::PRECISE) => return None,
         _ => {}
     }
@@ -38,6 +40,10 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, args: &[Value]) -> Option<Value
         Alu::FLog2 => logarithm(b, x),
         _ => None,
     }
+}
+
+pub(super) fn is_nan(b: &Builder, value: Value) -> bool {
+    b.float_constant(value).is_some_and(f64::is_nan)
 }
 
 fn add(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
@@ -186,22 +192,21 @@ fn extreme(b: &mut Builder, op: Alu, x: Value, y: Value) -> Option<Value> {
         _ => (range.low >= bound, bound == 0.0 && range.high <= 1.0, b.with_constant(x, Alu::FMin)),
     };
     let clamps = other_bound.is_some_and(|(_, other)| b.is_float(other, 1.0 - bound));
-    // Authors bound a root to be rid of its NaN.
-    if is_slack && b.operand(x, Alu::FSqrt).is_none() {
+    // Authors also use a bound to be rid of a NaN.
+    if is_slack && range.is_number {
         return Some(x);
     }
-    (saturates && (clamps || op == Alu::FMax || b.operands::<2>(x, Alu::FMax).is_some())).then(|| b.fsat(x))
+    (saturates && (clamps || op == Alu::FMax || range.is_number)).then(|| b.fsat(x))
 }
 
 fn saturate(b: &mut Builder, x: Value) -> Option<Value> {
-    let is_slack = |op, slack: fn(f64) -> bool| {
-        b.with_constant(x, op).filter(|&(_, bound)| b.float_constant(bound).is_some_and(slack)).map(|pair| pair.0)
-    };
-    if let Some(inner) = is_slack(Alu::FMax, |bound| bound <= 0.0).or(is_slack(Alu::FMin, |bound| bound >= 1.0)) {
+    if let Some((inner, bound)) = b.with_constant(x, Alu::FMax)
+        && b.float_constant(bound).is_some_and(|bound| bound <= 0.0)
+    {
         return Some(b.fsat(inner));
     }
     let range = Range::of(b, x);
-    (range.low >= 0.0 && range.high <= 1.0).then_some(x)
+    (range.is_number && range.low >= 0.0 && range.high <= 1.0).then_some(x)
 }
 
 fn reciprocal(b: &mut Builder, x: Value) -> Option<Value> {

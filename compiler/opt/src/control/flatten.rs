@@ -178,6 +178,9 @@ struct Open {
 
 impl Flattener<'_> {
     fn run(&mut self, rw: &mut Rewriter<'_>) {
+        if self.plans.contains(&Plan::MoveFirstArm) {
+            rw.copy_constants();
+        }
         let mut next = InstId(0);
         while next.index() < self.plans.len() {
             let id = next;

@@ -35,7 +35,10 @@ pub(crate) fn straighten(code: Code, rules: Option<Rc<dyn Rules>>) -> Code {
         return code;
     }
     let end = InstId(code.function.insts.len() as u32);
-    code.rewrite(rules, |rw| Straightener { rw, flow, jumps }.copy(InstId(0), end))
+    code.rewrite(rules, |rw| {
+        rw.copy_constants();
+        Straightener { rw, flow, jumps }.copy(InstId(0), end);
+    })
 }
 
 struct Straightener<'r, 'a> {

@@ -58,6 +58,7 @@ pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>
         return (code, false);
     }
     let code = code.rewrite(rules, |rw| {
+        rw.copy_constants();
         let mut next = InstId(0);
         for plan in plans {
             rw.copy_range(next, plan.start);
@@ -86,7 +87,7 @@ fn plan(code: &Code, flow: &Flow, profile: &Profile, start: InstId) -> Option<Pl
                 Some(true) => {
                     let is_simple = breaks == exits.len() && (exits.len() <= 2 || !unknown.contains(&true));
                     let is_worth_it = is_simple
-                        && (must_unroll(code, profile, &iteration, start)
+                        && (must_unroll(code, profile, &iteration, start, trips)
                             || is_cheap(code, profile, &iteration, start, trips));
                     let is_exact = breaks == 1 && !unknown[index];
                     return (is_requested || is_worth_it).then_some(Plan {
@@ -159,7 +160,7 @@ fn exits(code: &Code, flow: &Flow, start: InstId) -> Option<(Vec<Exit>, usize)> 
 }
 
 /// Whether the counter indexes something that the target would rather not index.
-fn must_unroll(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId) -> bool {
+fn must_unroll(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start: InstId, trips: u32) -> bool {
     let function = &code.function;
     let counts = |index| iteration.get(index).is_some() && iteration.rises(index);
     body(code, start).any(|(_, inst)| match inst.op {
@@ -167,6 +168,10 @@ fn must_unroll(code: &Code, profile: &Profile, iteration: &Iteration<'_>, start:
             let is_uniform = function.variables[variable.index()].storage == Storage::Uniform;
             let is_constant = function.constant(inst.args[0]).is_some();
             iteration.get(inst.args[0]).is_some() && !is_constant && (!is_uniform || profile.unrolls_uniform_indexing)
+        }
+        // A lane of a vector, picked by the counter.
+        Op::Alu(Alu::Select) if trips <= 4 => {
+            function.with_constant(inst.args[0], Alu::IEq).is_some_and(|(lane, _)| counts(lane))
         }
         Op::Read(access) => access.space == Space::Uniform && profile.unrolls_uniform_indexing && counts(inst.args[1]),
         Op::Resource(resource) => {

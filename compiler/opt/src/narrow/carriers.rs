@@ -3,7 +3,7 @@
 //! They carry no type, so those that feed each other are put in one set, which holds floats if any member is made or
 //! used as one. A float is narrowed if it is relaxed itself, or if all that reaches it or all that uses it is.
 
-use spillscope_ir::{Alu, Domain, Flags, Function, Inst, InstId, Kind, Op, Value, eval};
+use spillscope_ir::{Alu, Domain, Flags, Function, Inst, Kind, Op, Value, eval};
 
 use super::is_sampled_float;
 use crate::Half;
@@ -29,8 +29,12 @@ pub(super) fn narrowed_carriers(code: &Code, half: Half) -> Vec<Option<Alu>> {
         };
     }
     let mut has_wide_user = vec![false; narrowed.len()];
+    // The walk meets what a loop's back edge carries before it meets the phi.
+    for (id, phi) in code.insts().filter(|(id, inst)| inst.op == Op::Phi && !is_half[id.index()]) {
+        phi.args.iter().filter(|arg| arg.inst() >= id).for_each(|arg| has_wide_user[arg.inst().index()] = true);
+    }
     for (id, inst) in code.insts().rev() {
-        let is_wanted_half = carried(inst).is_some() && !has_wide_user[id.index()] && !is_loop_carried(inst, id);
+        let is_wanted_half = carried(inst).is_some() && !has_wide_user[id.index()];
         if is_choice(inst) && inst.flags.contains(Flags::RELAXED | Flags::SIGNED) {
             narrowed[id.index()] = half.contains(Half::INTEGERS).then_some(Alu::I2I);
         } else if is_choice(inst) && is_float[id.index()] {
@@ -46,11 +50,6 @@ pub(super) fn narrowed_carriers(code: &Code, half: Half) -> Vec<Option<Alu>> {
         inst.args.iter().for_each(|arg| has_wide_user[arg.inst().index()] |= !takes_half);
     }
     narrowed
-}
-
-/// A backward walk has not seen all the users of what a loop's phi takes.
-fn is_loop_carried(inst: &Inst, id: InstId) -> bool {
-    inst.args.iter().any(|arg| arg.inst() >= id)
 }
 
 /// The operands that an instruction hands on unchanged.

@@ -7,6 +7,7 @@ mod carriers;
 
 use spillscope_ir::{
     Alu, Domain, Flags, Inst, InstId, Interpolation, Kind, Op, Shape, Stage, Storage, TextureKind, Value, Values,
+    Variable,
 };
 
 use crate::algebra::Algebra;
@@ -16,6 +17,7 @@ use crate::{Half, Rewriter};
 pub(crate) fn narrow(code: Code, algebra: Algebra, stage: Stage) -> Code {
     let half = algebra.profile.half;
     let carriers = carriers::narrowed_carriers(&code, half);
+    let varyings = half_varyings(&code, half, stage);
     code.rewrite(algebra.rules(), |rw| {
         for variable in rw.variables_mut() {
             let is_colour =
@@ -30,7 +32,7 @@ pub(crate) fn narrow(code: Code, algebra: Algebra, stage: Stage) -> Code {
         rw.copy_all(&mut |rw, id| {
             let is_relaxed = rw.flags.contains(Flags::RELAXED) || rw.phis.narrowed[id.index()].is_some();
             rw.flags -= Flags::RELAXED | Flags::SIGNED;
-            access(rw, id, half, stage).or_else(|| is_relaxed.then(|| operation(rw, id, half))?)
+            access(rw, id, &varyings).or_else(|| is_relaxed.then(|| operation(rw, id, half))?)
         });
     })
 }
@@ -49,15 +51,32 @@ pub(crate) fn to_half(b: &mut spillscope_ir::Builder, conversion: Alu, value: Va
     half
 }
 
-fn access(rw: &mut Rewriter<'_>, id: InstId, half: Half, stage: Stage) -> Option<Value> {
+/// For each variable, whether it is a varying that is interpolated in 16 bits.
+fn half_varyings(code: &Code, half: Half, stage: Stage) -> Vec<bool> {
+    let function = &code.function;
+    let is_allowed = |variable: &Variable| {
+        (stage, variable.storage, variable.kind, variable.element.bits)
+            == (Stage::Fragment, Storage::Input, Kind::Float, 32)
+            && (variable.relaxed && half.contains(Half::VARYINGS))
+            && variable.interface.builtin.is_none()
+            && variable.interface.interpolation != Interpolation::Flat
+    };
+    let mut is_half: Vec<bool> = function.variables.iter().map(is_allowed).collect();
+    let samples =
+        code.insts().filter(|(_, inst)| matches!(inst.op, Op::Texture(_)) && !half.contains(Half::COORDINATES));
+    for arg in samples.flat_map(|(_, inst)| &inst.args) {
+        if let Op::Load(variable) = function.def(function.resolve(arg.lane(0))).op {
+            is_half[variable.index()] = false;
+        }
+    }
+    is_half
+}
+
+fn access(rw: &mut Rewriter<'_>, id: InstId, half_varyings: &[bool]) -> Option<Value> {
     let (op, ty) = (rw.old[id].op, rw.old[id].ty);
     let (Op::Load(variable) | Op::Store(variable, _)) = op else { return None };
-    let (before, after) = (&rw.old.variables[variable.index()], &rw.variables[variable.index()]);
-    let is_varying = stage == Stage::Fragment
-        && (before.storage, before.kind, before.element.bits) == (Storage::Input, Kind::Float, 32)
-        && before.interface.builtin.is_none()
-        && before.interface.interpolation != Interpolation::Flat;
-    if before.element == after.element && !(is_varying && before.relaxed && half.contains(Half::VARYINGS)) {
+    let index = variable.index();
+    if rw.old.variables[index].element == rw.variables[index].element && !half_varyings[index] {
         return None;
     }
     let mut args = rw.args(id);
