@@ -4,7 +4,7 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI};
 
-use spillscope_ir::{Alu, Builder, Flags, Kind, Value};
+use spillscope_ir::{Alu, Builder, Flags, Kind, Value, Values};
 
 use crate::common::{clamp, offset, scale, subtract_from};
 
@@ -87,6 +87,11 @@ fn with_sign_of(b: &mut Builder, x: Value, sign: Value) -> Value {
 
 /// The angle of the point `(x, y)`.
 pub fn atan2(b: &mut Builder, y: Value, x: Value) -> Value {
+    let exact = |(y, x): (Value, Value)| Some(b.float_constant(y)?.atan2(b.float_constant(x)?));
+    if let Some(angles) = y.scalars().zip(x.scalars()).map(exact).collect::<Option<Vec<f64>>>() {
+        let lanes: Values = angles.into_iter().map(|angle| b.float_like(x, angle)).collect();
+        return b.vec(&lanes);
+    }
     let [zero, quarter, one] = [0.0, 0.25, 1.0].map(|value| b.float_like(x, value));
     let (width, height) = (b.fabs(x), b.fabs(y));
     // Turning the left half-plane by a right angle keeps the division away from the vertical axis.

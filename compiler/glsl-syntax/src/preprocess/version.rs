@@ -86,7 +86,14 @@ impl Preprocessor<'_> {
             Availability::Unimplemented => {
                 let severity = if required { Severity::Unsupported } else { Severity::Warning };
                 self.report(severity, name.span, format!("spillscope does not implement the extension `{text}`"));
-                self.unit.unknown_syntax |= required;
+                const WITH_SYNTAX: [&str; 5] = [
+                    "GL_EXT_spirv_intrinsics",
+                    "GL_EXT_long_vector",
+                    "GL_NV_cooperative_vector",
+                    "GL_NV_gpu_shader5",
+                    "GL_ARM_tensors",
+                ];
+                self.unit.unknown_syntax |= required || WITH_SYNTAX.contains(&&*text);
                 self.unit.parse.dialect.extensions.insert(Extension::Unknown);
             }
             Availability::Desktop | Availability::Es if !extension.exists_in_opengl(version) => {

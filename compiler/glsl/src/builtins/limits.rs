@@ -31,14 +31,18 @@ by_name! { (&'static [i32], Gate);
     "gl_MaxVertexUniformComponents" | "gl_MaxFragmentUniformComponents" => int(&[4096], DESKTOP),
     "gl_MaxVaryingFloats" => int(&[128], DESKTOP),
     "gl_MaxVaryingComponents" => int(&[128], since(130, NEVER)),
-    "gl_MaxLights" | "gl_MaxClipPlanes" | "gl_MaxTextureUnits" | "gl_MaxTextureCoords" => int(&[8], gate::COMPATIBILITY),
+    "gl_MaxLights" | "gl_MaxClipPlanes" | "gl_MaxTextureUnits" | "gl_MaxTextureCoords" => {
+        int(&[8], gate::COMPATIBILITY)
+    },
     "gl_MinProgramTexelOffset" => int(&[-8], INTEGERS),
     "gl_MaxProgramTexelOffset" => int(&[7], INTEGERS),
     "gl_MinProgramTextureGatherOffset" => int(&[-32], gate::GPU_SHADER5),
     "gl_MaxProgramTextureGatherOffset" => int(&[31], gate::GPU_SHADER5),
     "gl_MaxClipDistances" => int(&[8], CLIP),
     "gl_MaxCullDistances" | "gl_MaxCombinedClipAndCullDistances" => int(&[8], CULL),
-    "gl_MaxVertexOutputComponents" | "gl_MaxFragmentInputComponents" | "gl_MaxGeometryVaryingComponents" => int(&[128], V150),
+    "gl_MaxVertexOutputComponents" | "gl_MaxFragmentInputComponents" | "gl_MaxGeometryVaryingComponents" => {
+        int(&[128], V150)
+    },
     "gl_MaxGeometryInputComponents" | "gl_MaxGeometryOutputComponents" => int(&[128], GEOMETRY),
     "gl_MaxGeometryTextureImageUnits" => int(&[32], GEOMETRY),
     "gl_MaxGeometryOutputVertices" => int(&[256], GEOMETRY),

@@ -48,7 +48,7 @@ impl Family {
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
-        [functions::NAMES, textures::NAMES, images::NAMES].into_iter().flatten().copied()
+        functions::NAMES.into_iter().chain([textures::NAMES, images::NAMES]).flatten().copied()
     }
 
     /// The gate of a form that this language has, or else of the first.

@@ -330,7 +330,12 @@ pub fn variable(name: &str, language: &Language) -> Result<Global, Option<&'stat
         return nearest.map_or_else(|| constant(name, language), |entry| Err(Some(&entry.gate)));
     };
     let ty = type_named(entry.ty, language).ok_or(None)?;
-    let precision = (language.has_precision() && ty.takes_precision()).then_some(entry.precision);
+    let was_medium = language.is_es_100() && matches!(name, "gl_FragCoord" | "gl_PointSize");
+    let precision = (language.has_precision() && ty.takes_precision()).then_some(if was_medium {
+        Precision::Medium
+    } else {
+        entry.precision
+    });
     let flags = if name.starts_with("gl_TessLevel") || name.starts_with("gl_Bound") {
         Qualifier::PATCH
     } else {

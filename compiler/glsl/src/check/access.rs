@@ -265,6 +265,12 @@ impl Checker<'_> {
             (&Expr::Local(local), _) if self.facts.local(local).flags.contains(Qualifier::CONST) => {
                 Some(format!("`{}` is `const`", local_name(local)))
             }
+            (&Expr::Local(local), _)
+                if self.facts.local(local).ty.holds(Holds::OPAQUE)
+                    && !self.facts.of(target).traits.contains(Traits::SIMPLE) =>
+            {
+                return self.unsupported(target, "an indexed write to a parameter that holds a sampler");
+            }
             (&Expr::Local(local), _) => {
                 self.facts.writes.push(local);
                 None
@@ -279,8 +285,10 @@ impl Checker<'_> {
             (_, Meaning::Pointee(..)) => None,
             _ => Some("this is not a variable".into()),
         };
-        let refusal = refusal
-            .or_else(|| self.path_flags(target).contains(Qualifier::READONLY).then(|| "this is `readonly`".into()));
+        let refusal = refusal.or_else(|| {
+            (self.is_in_buffer(target) && self.path_flags(target).contains(Qualifier::READONLY))
+                .then(|| "this is `readonly`".into())
+        });
         if let Some(refusal) = refusal {
             return self.error(target, format!("{refusal}, and cannot be written to"));
         }

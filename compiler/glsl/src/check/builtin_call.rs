@@ -119,8 +119,8 @@ impl Checker<'_> {
             return Fact::default();
         }
         let mut fact = self.derived(result, arguments).meaning(Meaning::Builtin(row));
-        if row.is_highp {
-            fact.precision = self.language.has_precision().then_some(Precision::High);
+        if row.precision.is_some() {
+            fact.precision = row.precision.filter(|_| self.language.has_precision() && fact.ty.takes_precision());
         }
         if !row.is_pure || !self.language.allows(&since(120, 0)) {
             fact.traits -= Traits::CONSTANT;

@@ -26,7 +26,7 @@ pub(super) enum Choice<T> {
 impl Checker<'_> {
     pub(super) fn call(&mut self, id: ExprId, function: &syntax::Global, arguments: &[ExprId]) -> Fact {
         let name = function.name.as_str();
-        if let Some(fact) = self.special_call(id, function, arguments) {
+        if let Some(fact) = self.special_call(function, arguments) {
             return fact;
         }
         let types: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.expression(argument)).collect();
@@ -83,7 +83,7 @@ impl Checker<'_> {
     }
 
     /// The calls that take what no signature can say.
-    fn special_call(&mut self, id: ExprId, function: &syntax::Global, arguments: &[ExprId]) -> Option<Fact> {
+    fn special_call(&mut self, function: &syntax::Global, arguments: &[ExprId]) -> Option<Fact> {
         let has = |extension| function.seen == 0 && self.language.dialect.has(extension);
         match (function.name.as_str(), arguments) {
             ("nonuniformEXT", &[argument]) if has(Extension::EXT_nonuniform_qualifier) => {
@@ -92,10 +92,11 @@ impl Checker<'_> {
                 fact.traits &= Traits::SIMPLE;
                 Some(fact)
             }
-            ("debugPrintfEXT", [format, ..])
+            ("debugPrintfEXT", [format, printed @ ..])
                 if has(Extension::EXT_debug_printf) && self.item[*format] == Expr::String =>
             {
-                Some(self.unsupported(id, "`debugPrintfEXT`"))
+                printed.iter().for_each(|&value| drop(self.value(value)));
+                Some(Fact::new(Type::Void, None, Traits::UNMARKED).meaning(Meaning::Print))
             }
             _ => None,
         }

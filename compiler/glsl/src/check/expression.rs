@@ -6,6 +6,7 @@ use super::Checker;
 use super::facts::{Fact, Meaning, Traits};
 use crate::declaration::Constant;
 use crate::gate::{self, since};
+use crate::message::local_name;
 use crate::types::{Holds, Scalar, Type};
 use crate::{limits, lower};
 
@@ -17,6 +18,9 @@ impl Checker<'_> {
             Expr::Bool(_) => literal(Scalar::Bool),
             Expr::Int(_, scalar) | Expr::Float(_, scalar) => literal(*scalar),
             Expr::String => self.error(id, "GLSL has no strings"),
+            Expr::Local(local) if self.result.is_none() => {
+                self.error(id, format!("`{}` is a parameter, not a constant", local_name(*local)))
+            }
             Expr::Local(local) => {
                 let local = self.facts.local(*local);
                 let mut traits = Traits::SIMPLE;

@@ -99,6 +99,8 @@ pub enum Meaning {
     /// A `length()`, a case label, or the stride that pointer arithmetic moves by.
     Known(u64),
     NonUniform,
+    /// `debugPrintfEXT`, which a driver drops.
+    Print,
     /// For what branches or loops: its part of [`Facts::writes`].
     Writes(Range<u32>),
 }

@@ -5,6 +5,7 @@ use spillscope_glsl_syntax::{Name, Qualifier, VariableId};
 use super::Checker;
 use super::facts::Local;
 use crate::declaration::Parameter;
+use crate::declare::MEMORY;
 use crate::types::{Holds, Type};
 use crate::{gate, limits};
 
@@ -23,7 +24,8 @@ impl Checker<'_> {
         let mut ty = self.initialised_type(id, declared);
         if ty.holds(Holds::OPAQUE) {
             ty = self.refuse_opaque(id, format!("a `{ty}` can only be a uniform or a parameter"));
-        } else if !(Qualifier::CONST | Qualifier::PRECISE | Qualifier::NONUNIFORM).contains(flags)
+        } else if !(Qualifier::CONST | Qualifier::PRECISE | Qualifier::NONUNIFORM)
+            .contains(self.without_memory(flags, &ty))
             || !variable.qualifiers.layout.is_empty()
         {
             self.reject(id, "a local variable takes no qualifier but `const`, `precise` and a precision");
@@ -67,6 +69,11 @@ impl Checker<'_> {
             return self.error(id, "this array needs a size");
         }
         ty
+    }
+
+    /// Leaves out the memory qualifiers of a pointer, which are those of what it points to.
+    pub fn without_memory(&self, flags: Qualifier, ty: &Type) -> Qualifier {
+        if matches!(ty.innermost(), Type::Reference(_)) { flags - MEMORY } else { flags }
     }
 
     fn define(&mut self, id: VariableId, mut local: Local) {

@@ -18,7 +18,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
-use spillscope_glsl_syntax::{Item, ItemKind, NodeId};
+use spillscope_glsl_syntax::{Extension, Item, ItemKind, NodeId};
 use spillscope_ir::Name;
 use spillscope_source::Severity;
 
@@ -117,7 +117,10 @@ impl<'a> Checker<'a> {
     pub fn require(&mut self, gate: &Gate, at: impl Into<NodeId>, what: impl Display) -> bool {
         let is_allowed = self.language.allows(gate);
         if !is_allowed {
-            self.reject(at, format!("{what} {}", self.language.refusal(gate)));
+            // An extension that spillscope does not know may bring it.
+            let severity =
+                if self.language.dialect.has(Extension::Unknown) { Severity::Unsupported } else { Severity::Error };
+            self.report(severity, at.into(), format!("{what} {}", self.language.refusal(gate)));
         }
         is_allowed
     }

@@ -33,7 +33,7 @@ impl Checker<'_> {
             Some(Kind::Variable(global)) => self.use_global(global),
             Some(Kind::Members(block)) => self.member(at, block, text),
             Some(Kind::Reference(block)) if block.name == *text && block.interface_name() != text => {
-                self.unsupported(at, "a reference block with an instance name")
+                self.use_global(block)
             }
             Some(Kind::Function(_)) => self.error(at, format!("`{text}` is a function: call it with `{text}(…)`")),
             Some(Kind::Struct(_) | Kind::Reference(_)) => self.error(at, format!("`{text}` is a type, not a value")),

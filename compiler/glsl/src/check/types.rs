@@ -107,7 +107,9 @@ impl Checker<'_> {
         let member = |&member: &VariableId| {
             let qualifiers = &self.item[member].qualifiers;
             let field = self.field(member, Decorations::default());
-            if !(qualifiers.flags - Qualifier::PRECISE).is_empty() || !qualifiers.layout.is_empty() {
+            if !(self.without_memory(qualifiers.flags, &field.ty) - Qualifier::PRECISE).is_empty()
+                || !qualifiers.layout.is_empty()
+            {
                 let message = "a struct's member takes no qualifier but a precision";
                 if field.ty.holds(Holds::OPAQUE) {
                     self.refuse_opaque(member, message.into())

@@ -25,7 +25,7 @@ impl Checker<'_> {
             decorations.packing.get_or_insert(if is_tight { Packing::Std430 } else { Packing::Std140 });
         }
         self.check_interpolation(at, class, decorations.flags);
-        if decorations.flags.intersects(MEMORY) && class != Class::Buffer {
+        if decorations.flags.intersects(MEMORY) && class != Class::Buffer && !self.language.dialect.vulkan {
             self.reject(at, "memory qualifiers are only for images and buffers");
         }
         let fields =
@@ -104,7 +104,7 @@ impl Checker<'_> {
             self.reject(id, "a member's storage qualifier must be its block's");
         } else if field.ty.holds(Holds::OPAQUE) {
             field.ty = self.refuse_opaque(id, format!("a block cannot hold a `{}`", field.ty));
-        } else if qualifiers.flags.intersects(MEMORY) && class != Class::Buffer {
+        } else if qualifiers.flags.intersects(MEMORY) && class != Class::Buffer && !self.language.dialect.vulkan {
             self.reject(id, "memory qualifiers are only for images and buffers");
         } else if field.ty.as_array().is_some_and(|array| array.element.holds(Holds::UNSIZED)) {
             field.ty = self.error(id, "only an array's first size can be left out");

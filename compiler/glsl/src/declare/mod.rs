@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use spillscope_glsl_syntax::{Expr, ExprId, Item, ItemKind, Qualifier, Qualifiers};
 
+pub use self::variable::MEMORY;
 use crate::check::Checker;
 use crate::check::facts::Meaning;
 use crate::declaration::{Class, Declaration, Kind};

@@ -115,7 +115,7 @@ impl Checker<'_> {
             return;
         }
         let image = ty.innermost().as_image().filter(|image| image.kind == ImageKind::Storage);
-        let takes_memory = image.is_some() || *class == Class::Shared && self.language.dialect.vulkan;
+        let takes_memory = image.is_some() || self.language.dialect.vulkan;
         let is_counter = ty.holds(Holds::ATOMIC_COUNTER);
         let is_per_vertex = matches!(class, Class::Input | Class::Output) && self.language.is(Stages::PRIMITIVE);
         let is_special =
@@ -224,7 +224,7 @@ impl Checker<'_> {
 
         let is_allowed = match name.as_str() {
             "gl_TexCoord" | "gl_ClipDistance" | "gl_CullDistance" | "gl_LastFragData" | "gl_LastFragColorARM" => true,
-            "gl_SampleMask" | "gl_SampleMaskIn" | "gl_Layer" | "gl_ViewportIndex" => true,
+            "gl_FragStencilRefARB" | "gl_SampleMask" | "gl_SampleMaskIn" | "gl_Layer" | "gl_ViewportIndex" => true,
             "gl_FragCoord" => self.language.allows(&COORDINATE_CONVENTIONS),
             "gl_FragDepth" | "gl_FragDepthEXT" => self.language.allows(&CONSERVATIVE_DEPTH),
             "gl_Color"

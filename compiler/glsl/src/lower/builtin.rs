@@ -28,6 +28,7 @@ impl Lowerer<'_> {
         self.at(id);
         let scalar = arguments.first().map_or(Scalar::F32, |&first| self.scalar_of(first));
         let result = self.facts.of(id).ty.numeric().map_or(ir::Type::VOID, slots::vector);
+        self.work_at(self.precision.filter(|_| row.precision.is_none()));
         self.work_on(scalar);
         let b = &mut self.b;
         let value = match row.expansion {

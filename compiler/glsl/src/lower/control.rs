@@ -35,7 +35,7 @@ fn hint_flags(hint: Hint) -> Flags {
 
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
-        if !self.b.is_reachable() {
+        if !self.b.is_reachable() || self.is_too_large() {
             return;
         }
         match &self.item[id] {

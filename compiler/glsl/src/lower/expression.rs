@@ -31,6 +31,7 @@ impl Lowerer<'_> {
             slots.iter_mut().for_each(|slot| *slot = self.convert(*slot, from, to));
         }
         self.precision = outer;
+        self.moved += slots.len();
         slots
     }
 
@@ -97,6 +98,10 @@ impl Lowerer<'_> {
             (Expr::Call { arguments, .. }, Meaning::Builtin(row)) => self.builtin(id, row, arguments),
             (Expr::Call { arguments, .. }, &Meaning::Texture(form)) => smallvec![self.texture(id, form, arguments)],
             (Expr::Call { arguments, .. }, &Meaning::Image(access)) => self.image(id, access, arguments),
+            (Expr::Call { arguments, .. }, Meaning::Print) => {
+                arguments[1..].iter().for_each(|&argument| self.effects(argument));
+                Values::new()
+            }
             (Expr::Call { arguments, .. }, _) => {
                 let outer = std::mem::replace(&mut self.is_non_uniform, true);
                 let slots = self.value(arguments[0]);

@@ -69,6 +69,8 @@ pub struct Lowerer<'a> {
     tables: Vec<(Name, ir::VariableId)>,
     /// What is stored to `precise` and `invariant` variables.
     exact: Vec<InstId>,
+    /// The slots of all expressions so far. A copy takes time, though it may make no instruction.
+    moved: usize,
 }
 
 /// The value of a constant expression.
@@ -103,6 +105,7 @@ impl<'a> Lowerer<'a> {
             leaves: FxHashMap::default(),
             tables: Vec::new(),
             exact: Vec::new(),
+            moved: 0,
         }
     }
 
@@ -164,7 +167,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_too_large(&self) -> bool {
-        self.b.insts.len() > limits::INSTRUCTIONS
+        self.b.insts.len() > limits::INSTRUCTIONS || self.moved > 16 * limits::INSTRUCTIONS
     }
 
     fn initialise(&mut self, global: &Arc<Global>) {

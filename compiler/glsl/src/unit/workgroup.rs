@@ -20,7 +20,8 @@ pub struct Workgroup {
 impl Workgroup {
     pub const ONE: Workgroup = Workgroup { size: [1; 3], is_specialised: false };
 
-    /// An application gives one value to an axis and to the constant that shares its id, so the constant's default stands for both.
+    /// An application gives one value to an axis and to the constant that shares its id, so the constant's default
+    /// stands for both.
     pub fn of(declarations: &[Arc<Declaration>]) -> Option<Workgroup> {
         let stated = |name: &str| {
             declarations.iter().rev().find_map(|declaration| match &declaration.0 {
