@@ -4,7 +4,7 @@
 layout(local_size_x = 32) in;
 
 #ifndef FRAMES
-#define FRAMES 28
+#define FRAMES 22
 #endif
 
 layout(std430, binding = 0) buffer Left { vec4 leftPixels[]; };

@@ -12,8 +12,8 @@ use crate::markdown::{block, code, table};
 use crate::view::View;
 
 /// How many of an expression's instructions are listed on each target, and how many of those with their fields.
-const MOST_INSTRUCTIONS: usize = 24;
-const MOST_WITH_FIELDS: usize = 6;
+const MOST_INSTRUCTIONS: usize = 16;
+const MOST_WITH_FIELDS: usize = 4;
 const MOST_REGISTERS: usize = 6;
 const FIELDS_WIDTH: usize = 84;
 

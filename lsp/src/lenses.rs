@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lsp_types::{CodeLens, Command, Position, Range};
 use spillscope_queries::answers::text::{self, count, percent};
 use spillscope_queries::answers::{Compiled, RecordFigures, pipe_name};
-use spillscope_queries::{Failure, Stage, Variants, short_name};
+use spillscope_queries::{Failure, Snapshot, Stage, Variants, binning_name, short_name};
 
 use crate::listing::{SHOW_LISTING, Subject};
 use crate::view::View;
@@ -30,16 +30,18 @@ pub fn lenses(view: &View<'_>) -> Vec<CodeLens> {
         }
     }
     for (index, function) in module.functions.iter().enumerate() {
-        let is_entry_point = module.entry_points.iter().any(|point| point.function == index);
-        if function.is_written && !is_entry_point && view.text.is_here(function.name_span) {
-            lenses.extend(shown.settings.targets().into_iter().map(|gpu| {
-                let subject = Subject::new(&view.text.document.uri, &function.key, gpu);
-                CodeLens {
-                    range: view.text.range(function.name_span),
-                    command: None,
-                    data: serde_json::to_value(subject).ok(),
-                }
-            }));
+        let mut targets = shown.settings.targets();
+        let name = match module.entry_points.iter().find(|point| point.function == index) {
+            Some(point) => {
+                targets.retain(|gpu| point.entry.stage == Stage::Vertex && gpu.has_binning_variant());
+                binning_name(&point.name)
+            }
+            None => function.key.to_string(),
+        };
+        if function.is_written && view.text.is_here(function.name_span) {
+            let data = |gpu| serde_json::to_value(Subject::new(&view.text.document.uri, &name, gpu)).ok();
+            let range = view.text.range(function.name_span);
+            lenses.extend(targets.into_iter().map(|gpu| CodeLens { range, command: None, data: data(gpu) }));
         }
     }
     lenses.sort_by_key(|lens| lens.range.start);
@@ -64,12 +66,13 @@ fn anchor(view: &View<'_>, compiled: &Compiled) -> Option<Range> {
 
 pub fn resolve(view: &View<'_>, subject: &Subject) -> Option<Command> {
     let is_meant = |compiled: &Arc<Compiled>| subject.target.as_deref() == Some(compiled.target.name());
-    let index_in = |module: &spillscope_queries::Module| module.function_named(subject.function.as_ref()?);
-    let compiled = view.alone(index_in(&view.text.module)?).into_iter().find(is_meant)?;
-    let (saved, root, variant) = (view.text.world.saved, &view.text.root, view.text.variant());
-    let saved_index = is_edited(view).then(|| index_in(&*saved.module(root, variant)?)).flatten();
-    let before = saved_index.and_then(|index| saved.alone(root, variant, index).into_iter().find(is_meant)?.figures());
-    Some(command(view, &compiled, title(&compiled, before)))
+    let (world, name) = (view.text.world, subject.function.as_ref()?);
+    let find =
+        |snapshot: &Snapshot| snapshot.named(&view.text.root, view.text.variant(), name).into_iter().find(is_meant);
+    let compiled = find(world.snapshot)?;
+    let before = is_edited(view).then(|| find(world.saved)?.figures()).flatten();
+    let title = title(&compiled, before);
+    Some(command(view, &compiled, if compiled.is_entry_point { format!("binning on {title}") } else { title }))
 }
 
 fn is_edited(view: &View<'_>) -> bool {

@@ -47,7 +47,8 @@ impl Subject {
         let is_meant =
             |it: &Arc<Compiled>| it.result.is_ok() && self.target.iter().all(|name| name == it.target.name());
         let mut entries = view.shown().entries.iter().filter(|it| self.function.iter().all(|name| *name == it.name));
-        let alone = || view.alone(view.text.module.function_named(self.function.as_ref()?)?).into_iter().find(is_meant);
+        let named = |name| view.text.world.snapshot.named(&view.text.root, view.text.variant(), name);
+        let alone = || named(self.function.as_ref()?).into_iter().find(is_meant);
         entries.find(|it| is_meant(it)).cloned().or_else(alone)
     }
 

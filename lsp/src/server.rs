@@ -88,7 +88,7 @@ impl Server {
 
     fn write_listing(&self, name: &str, text: &str) -> std::io::Result<Url> {
         let mut state = self.session.state();
-        let folder = state.listings.take().map_or_else(|| tempfile::tempdir(), Ok)?;
+        let folder = state.listings.take().map_or_else(tempfile::tempdir, Ok)?;
         let path = state.listings.insert(folder).path().join(name);
         std::fs::write(&path, text)?;
         Url::from_file_path(path).map_err(|()| std::io::Error::other("the temporary folder is not absolute"))

@@ -30,6 +30,7 @@ pub use guard::{STACK_BYTES, guarded, quiet_panics};
 pub use includers::is_searched;
 pub use link::Link;
 pub use module::{EntryPoint, Failure, FunctionInfo, Module, Named, contains, short_name};
+pub use pipeline::binning_name;
 pub use project::{PROJECT_FILE, Thresholds, project_schema};
 pub use settings::{Budget, Define, Limit, Preset, Recipe, Settings, Variant, parse_define, parse_stage};
 pub use source::{Location, Source};

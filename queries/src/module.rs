@@ -147,6 +147,10 @@ impl Module {
         self.functions.iter().position(|function| function.is_written && contains(function.span, span))
     }
 
+    pub(crate) fn is_function_name(&self, span: Span) -> bool {
+        self.functions.iter().any(|function| function.is_written && function.name_span == span)
+    }
+
     /// A function by its key, or else the first of that name.
     pub fn function_named(&self, name: &str) -> Option<usize> {
         let keys = || self.functions.iter().map(|function| function.key.as_str());

@@ -167,6 +167,7 @@ struct Request<'a, 'db> {
     name: &'a str,
     entry: Entry,
     is_entry_point: bool,
+    binning: bool,
     link: Link,
     fragment: Option<Closure<'db>>,
 }
@@ -177,12 +178,12 @@ fn compile<'db>(
     closures: &mut Closures<'db>,
     request: Request<'_, 'db>,
 ) -> Compiled {
-    let Request { function, name, entry, is_entry_point, link, fragment } = request;
+    let Request { function, name, entry, is_entry_point, binning, link, fragment } = request;
     let (module, target) = (closures.front.module.clone(), build.target(db));
     let simplified = closures.simplified(function);
     let result = simplified.clone().and_then(|(closure, ir)| {
-        let order = module.uniform_order(ir);
-        let key = Compilation::new(db, closure, entry, is_entry_point, order, fragment, target, build.options(db));
+        let (order, options) = (module.uniform_order(ir), Options { binning, ..build.options(db) });
+        let key = Compilation::new(db, closure, entry, is_entry_point, order, fragment, target, options);
         // An origin that a back end gives may belong to a table that has grown since.
         let origins_of = |fault| guarded(|| locate(fault, &module, function, Some(ir)));
         let located = |fault| origins_of(fault).unwrap_or_else(|_| locate(fault, &module, function, None));
@@ -195,24 +196,41 @@ fn compile<'db>(
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn entry_points<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Arc<Compiled>> {
+    compile_entry_points(db, build, false)
+}
+
+/// What a GPU that bins runs first for every vertex: each vertex shader with only the work that places it.
+#[salsa::tracked(no_eq)]
+pub(crate) fn binning_variants<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Arc<Compiled>> {
+    if build.target(db).has_binning_variant() { compile_entry_points(db, build, true) } else { Vec::new() }
+}
+
+/// What a binning variant is called.
+pub fn binning_name(entry_point: &str) -> String {
+    format!("{entry_point} (binning)")
+}
+
+fn compile_entry_points<'db>(db: &'db dyn Db, build: Build<'db>, binning: bool) -> Vec<Arc<Compiled>> {
     let front = front(db, build.unit(db));
     let mut closures = Closures::new(db, front);
     let wanted =
         front.module.entry_points.iter().filter(|point| build.entry(db).iter().all(|name| *name == point.name));
     let compile = |point: &crate::module::EntryPoint| {
+        let name = if binning { binning_name(&point.name) } else { point.name.clone() };
         let linked = build.partner(db).map(|partner| link::link(db, &mut closures, point, partner));
         let (link, fragment) = linked.unwrap_or((Link::Unlinked, None));
         let request = Request {
             function: point.function,
-            name: &point.name,
+            name: &name,
             entry: point.entry,
             is_entry_point: true,
+            binning,
             link,
             fragment,
         };
         Arc::new(compile(db, build, &mut closures, request))
     };
-    wanted.map(compile).collect()
+    wanted.filter(|point| !binning || point.entry.stage == Stage::Vertex).map(compile).collect()
 }
 
 /// A function that is to be compiled by itself.
@@ -241,6 +259,7 @@ pub(crate) fn alone<'db>(db: &'db dyn Db, key: Alone<'db>) -> Arc<Compiled> {
         all => all.iter().find(|point| point.entry.stage == Stage::Fragment).unwrap_or(&all[0]).entry,
     };
     let name = &module.functions[function].key;
-    let request = Request { function, name, entry, is_entry_point: false, link: Link::Unlinked, fragment: None };
+    let request =
+        Request { function, name, entry, is_entry_point: false, binning: false, link: Link::Unlinked, fragment: None };
     Arc::new(compile(db, build, &mut Closures::new(db, front), request))
 }

@@ -197,6 +197,21 @@ impl Snapshot {
         keys.map(|&key| pipeline::alone(&self.db, key).clone()).collect()
     }
 
+    /// The binning variant of each vertex entry point, on each target that has one.
+    pub fn binning_variants(&self, path: &Path, variant: Option<&str>) -> Vec<Arc<Compiled>> {
+        let builds = self.planned(self.file(path), variant).into_iter().flat_map(|planned| &planned.builds);
+        builds.flat_map(|&build| pipeline::binning_variants(&self.db, build)).cloned().collect()
+    }
+
+    /// For each target, the binning variant of this name, or else the function of this key or name compiled alone.
+    pub fn named(&self, path: &Path, variant: Option<&str>, name: &str) -> Vec<Arc<Compiled>> {
+        if name.ends_with(&pipeline::binning_name("")) {
+            return self.binning_variants(path, variant).into_iter().filter(|compiled| compiled.name == name).collect();
+        }
+        let function = self.module(path, variant).and_then(|module| module.function_named(name));
+        function.map(|function| self.alone(path, variant, function)).unwrap_or_default()
+    }
+
     /// Changes that raise a GLSL shader's occupancy or cut its spills. Finding them takes many compilations.
     pub fn suggestions(&self, path: &Path, variant: Option<&str>) -> Vec<Suggestion> {
         let is_glsl = FileKind::of(path).is_none_or(|kind| kind == FileKind::Glsl);

@@ -44,12 +44,8 @@ impl Asm {
         let mut text = String::new();
         for shader in unit.analysis.shaders.iter().filter(|shader| shader.failure().is_none()) {
             let variant = shader.variant.as_deref();
-            let programs = self.function.as_ref().map_or(shader.entries.clone(), |name| {
-                let functions = shader.module.functions.iter().enumerate();
-                let named =
-                    functions.filter(|(_, it)| it.key == name || spillscope_queries::short_name(&it.key) == name);
-                named.flat_map(|(index, _)| unit.workspace.alone(&unit.input.path, variant, index)).collect()
-            });
+            let named = self.function.as_ref().map(|name| unit.workspace.named(&unit.input.path, variant, name));
+            let programs = named.unwrap_or_else(|| shader.entries.clone());
             for compiled in &programs {
                 match &compiled.result {
                     Ok(_) => text += &(painted(&compiled.sheet(&unit.input.name(), variant, self.fields)) + "\n"),

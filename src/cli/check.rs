@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use spillscope_queries::answers::text::{count, list};
 use spillscope_queries::answers::{Code, Level, Message, Shader, Suggestion, merge_variants};
+use spillscope_queries::{Variants, Workspace, normalise};
 
 use super::batch::{self, Unit};
 use super::options::Options;
@@ -77,7 +78,22 @@ impl Check {
         Ok(status)
     }
 
+    /// An include file is checked as part of a shader that includes it, if there is one.
+    fn within_includer(&self, unit: &Unit<'_>) -> Option<Vec<Message>> {
+        unit.analysis.shaders.first().filter(|shader| shader.is_include())?;
+        let (workspace, path) = (Workspace::new(self.options.overrides().ok()?), normalise(&unit.input.path));
+        let includer = workspace.find_includer(&path, std::env::current_dir().ok().as_deref())?;
+        let mut messages = workspace.analyse(&includer, Variants::One(self.options.variant.as_deref())).messages();
+        messages.retain(|message| message.at.source.is_at(&path));
+        let note = format!("Checked as part of `{}`.", output::short_path(&includer.to_string_lossy()));
+        messages.iter_mut().for_each(|message| message.notes.push(note.clone()));
+        Some(messages)
+    }
+
     fn messages(&self, unit: &Unit<'_>) -> Vec<Message> {
+        if let Some(messages) = self.within_includer(unit) {
+            return messages;
+        }
         let problem = unit.analysis.problem.as_deref().cloned();
         let of_shader = |shader: &Shader| {
             let found = self.suggest.then(|| unit.workspace.suggestions(&unit.input.path, shader.variant.as_deref()));

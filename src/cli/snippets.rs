@@ -11,10 +11,11 @@ use spillscope_queries::answers::{Code, Level, Message};
 use spillscope_queries::{Location, Source};
 
 use super::Status;
-use super::output::short_path;
+use super::output::{BAD, BOLD, DIM, GOOD, SOURCE, paint, short_path};
 
 /// A minified shader is one line, which would fill the screen.
 const LONGEST_LINE_SHOWN: usize = 400;
+const MOST_LINES_CHANGED: usize = 12;
 const MOST_VARIANTS_NAMED: usize = 8;
 
 /// What a message means for the exit status.
@@ -27,19 +28,21 @@ pub fn status(message: &Message) -> Status {
 }
 
 pub fn render(message: &Message) -> String {
+    if !message.changes.is_empty() {
+        return patch(message);
+    }
     let severity = match message.code.level() {
         Level::Error => Severity::Error,
         Level::Warning => Severity::Warning,
         Level::Note if message.code == Code::Unsupported => Severity::Warning,
-        Level::Note if message.code == Code::Suggestion => Severity::Help,
         Level::Note => Severity::Note,
     };
     let mut diagnostic = Diagnostic::new(severity).with_message(&message.text);
-    if !matches!(message.code, Code::Error | Code::Warning | Code::Suggestion) {
+    if !matches!(message.code, Code::Error | Code::Warning) {
         diagnostic = diagnostic.with_code(message.code.name());
     }
     let mut sources = Sources::default();
-    let related = message.related.iter().map(|(at, text)| (at, Some(text)));
+    let related = message.related.iter().take(message.prominent).map(|(at, text)| (at, Some(text)));
     for (at, text) in std::iter::once((&message.at, None)).chain(related) {
         let line = at.source.line_range(at.line());
         if at.source.text.is_empty() || line.len() > LONGEST_LINE_SHOWN {
@@ -61,6 +64,41 @@ pub fn render(message: &Message) -> String {
         Ok(()) => String::from_utf8_lossy(&rendered.into_inner()).into_owned(),
         Err(_) => format!("{}: {}\n", position(&message.at), message.text),
     }
+}
+
+/// A suggestion, as the lines that it changes.
+fn patch(message: &Message) -> String {
+    let (action, gain) = message.text.split_once(" — ").unwrap_or((&message.text, ""));
+    let mut text = format!("{}: {}\n", paint(SOURCE.bold(), "help"), paint(BOLD, action));
+    text.extend(
+        gain.split("; ").map(String::from).chain(in_variants(&message.variants)).map(|gain| format!("   = {gain}\n")),
+    );
+    let same_line = |a: &(Location, String), b: &(Location, String)| {
+        (&a.0.source.path, a.0.line()) == (&b.0.source.path, b.0.line())
+    };
+    let lines: Vec<_> = message.changes.chunk_by(same_line).collect();
+    for changes in lines.iter().take(MOST_LINES_CHANGED) {
+        let (first, source) = (&changes[0].0, &changes[0].0.source);
+        let end = changes.iter().map(|(at, _)| at.range.end).max().unwrap_or(0);
+        let is_whole_lines =
+            source.split_at(end).1.is_empty() && changes.iter().all(|(_, new)| new.is_empty() || new.ends_with('\n'));
+        let start = source.line_range(first.line()).start;
+        let old = start..if is_whole_lines { end } else { source.line_range(source.line_of(end)).end };
+        let mut new = source.text[old.clone()].to_owned();
+        for (at, replacement) in changes.iter().rev() {
+            new.replace_range(at.range.start - start..at.range.end - start, replacement);
+        }
+        let place = paint(DIM, format!("{}:{}", short_path(&source.path), first.line() + 1));
+        let (sign, style, shown) =
+            if new.is_empty() { ('-', BAD, &source.text[old]) } else { ('+', GOOD, new.as_str()) };
+        for line in shown.lines().filter(|line| !line.trim().is_empty()) {
+            text += &format!("   {place}  {}\n", paint(style, format!("{sign} {}", excerpt(line, LONGEST_LINE_SHOWN))));
+        }
+    }
+    if lines.len() > MOST_LINES_CHANGED {
+        text += &format!("   and {} more lines, which `--format json` lists\n", lines.len() - MOST_LINES_CHANGED);
+    }
+    text + "\n"
 }
 
 /// `path:line:column`, or the path alone for a file with no text.

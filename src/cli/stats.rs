@@ -21,7 +21,7 @@ pub struct Stats {
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Add the file's other functions, each compiled alone
+    /// Add the file's other functions, each compiled alone, and a vertex shader's binning variant
     #[arg(long)]
     functions: bool,
     /// Add each pipe's cycles, texture samples and bytes of varyings to the table
@@ -54,9 +54,11 @@ pub fn records(unit: &Unit<'_>, functions: bool, code: bool) -> (Vec<Record>, St
     let mut records = Vec::new();
     for shader in &unit.analysis.shaders {
         records.extend(shader.records(&name, code));
-        for function in shader.helpers().filter(|_| functions && shader.failure().is_none()) {
-            let alone = unit.workspace.alone(&unit.input.path, shader.variant.as_deref(), function);
-            records.extend(alone.iter().map(|compiled| Record::of(&name, shader, compiled, None, code)));
+        if functions && shader.failure().is_none() {
+            let (workspace, path, variant) = (unit.workspace, &unit.input.path, shader.variant.as_deref());
+            let alone = shader.helpers().flat_map(|function| workspace.alone(path, variant, function));
+            let others = workspace.binning_variants(path, variant).into_iter().chain(alone);
+            records.extend(others.map(|it| Record { function: true, ..Record::of(&name, shader, &it, None, code) }));
         }
     }
     let failed = records.iter().any(|record| record.error.is_some() && !record.function);

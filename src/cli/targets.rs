@@ -52,7 +52,7 @@ fn record(gpu: Gpu) -> serde_json::Value {
 
 fn paragraph(gpu: Gpu) -> String {
     let it = gpu.description();
-    let step = |&(registers, occupancy): &(u32, f32)| format!("{} to {registers}", percent(occupancy.into()));
+    let step = |&(registers, occupancy): &(u32, f32)| format!("{} up to {registers}", percent(occupancy.into()));
     let facts = [
         ("models", it.driver.to_owned()),
         ("found in", it.chips.join(", ")),

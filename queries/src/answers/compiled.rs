@@ -50,7 +50,11 @@ pub struct Place {
 impl Place {
     pub(crate) fn of(module: &Module, origins: &Origins, origin: OriginId) -> Self {
         let trace = origins.trace(origin);
-        let spans = |sites: &[_]| sites.iter().filter_map(|&site| module.language.site(site)).collect();
+        // A function's name stands for its entry and its exit, which are no line's doing.
+        let spans = |sites: &[_]| {
+            let spans = sites.iter().filter_map(|&site| module.language.site(site));
+            spans.filter(|span| !module.is_function_name(*span)).collect()
+        };
         let holders = trace.holders.iter().filter_map(|&holder| module.language.holder(holder));
         let holders = holders.filter(|holder| !holder.name.is_empty()).collect();
         Self { sites: spans(&trace.sites), calls: spans(&trace.calls), holders }

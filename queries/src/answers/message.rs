@@ -102,6 +102,8 @@ pub struct Message {
     /// Empty, at the start of a file, for a message about all of it.
     pub at: Location,
     pub related: Vec<(Location, String)>,
+    /// How many of the first of those are worth drawing in a snippet of the source.
+    pub prominent: usize,
     /// Further sentences.
     pub notes: Vec<String>,
     pub target: Option<Gpu>,
@@ -115,7 +117,18 @@ pub struct Message {
 impl Message {
     pub fn new(code: Code, at: Location, text: impl Into<String>) -> Self {
         let (related, notes, variants, changes) = Default::default();
-        Self { code, text: text.into(), at, related, notes, target: None, entry: None, variants, changes }
+        Self {
+            code,
+            text: text.into(),
+            at,
+            related,
+            prominent: usize::MAX,
+            notes,
+            target: None,
+            entry: None,
+            variants,
+            changes,
+        }
     }
 
     pub(crate) fn unreadable(path: &Path, reason: &str) -> Box<Self> {

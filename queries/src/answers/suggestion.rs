@@ -36,26 +36,7 @@ impl Suggestion {
     }
 
     pub fn message(&self) -> Message {
-        const MOST_SHOWN: usize = 4;
-        let describe = |(at, replacement): &(Location, String)| {
-            let written = text::excerpt(replacement, 60);
-            let said = match (at.range.is_empty(), written.is_empty()) {
-                (true, _) => format!("insert `{written}`"),
-                (false, true) => "remove this".into(),
-                (false, false) => format!("write `{written}`"),
-            };
-            (at.clone(), said)
-        };
-        let more = self.changes.len().saturating_sub(MOST_SHOWN);
-        Message {
-            related: self.changes.iter().take(MOST_SHOWN).map(describe).collect(),
-            notes: (more > 0)
-                .then(|| format!("And {} like these.", text::count(more, "more change")))
-                .into_iter()
-                .collect(),
-            target: self.gains.first().map(|gain| gain.target),
-            changes: self.changes.clone(),
-            ..Message::new(Code::Suggestion, self.changes[0].0.clone(), self.title())
-        }
+        let message = Message::new(Code::Suggestion, self.changes[0].0.clone(), self.title());
+        Message { target: self.gains.first().map(|gain| gain.target), changes: self.changes.clone(), ..message }
     }
 }

@@ -73,7 +73,7 @@ impl Compiled {
         }
         let finish = |(live, range): (Live, Range<u32>)| Live {
             made: live.made.or(live.variable.as_ref().map(|variable| variable.span)),
-            last_used: self.span_of_point(range.end),
+            last_used: self.span_of_point(range.end.saturating_sub(1)),
             ..live
         };
         let mut all: Vec<_> = groups.into_values().map(finish).collect();
@@ -111,7 +111,9 @@ impl Compiled {
     fn in_registers(&self, program: &Program, mut values: Vec<&LiveValue>) -> Fate {
         values.sort_by_key(|value| value.live.start);
         // A value's last use may share an instruction, and a register, with the next one's definition.
-        let ends = values.iter().map(|value| (value.live.end.max(value.live.start + 1), -i64::from(value.bytes)));
+        let ends = values
+            .iter()
+            .map(|value| (value.live.end.saturating_sub(1).max(value.live.start + 1), -i64::from(value.bytes)));
         let mut changes: Vec<_> =
             values.iter().map(|value| (value.live.start, i64::from(value.bytes))).chain(ends).collect();
         changes.sort_unstable();
@@ -132,7 +134,11 @@ impl Compiled {
             registers: registers.collect(),
             spilled: values.iter().any(|value| value.spilled),
             made: values.iter().find_map(|value| self.place(value.origin).primary(&self.module)),
-            last_used: values.iter().map(|value| value.live.end).max().and_then(|end| self.span_of_point(end)),
+            last_used: values
+                .iter()
+                .map(|value| value.live.end)
+                .max()
+                .and_then(|end| self.span_of_point(end.saturating_sub(1))),
         }
     }
 

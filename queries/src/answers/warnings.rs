@@ -12,6 +12,10 @@ use crate::settings::{Limit, Settings};
 /// How many of the values at the peak are named.
 const MOST_NAMED: usize = 6;
 
+/// How many of those are pointed at in a snippet of the source, if each holds at least one part in so many.
+const MOST_PROMINENT: usize = 3;
+const PROMINENT_SHARE: u32 = 10;
+
 /// Pressure within this share of a limit could fall on the other side of it in a driver's compiler.
 const NEAR: f64 = 0.06;
 
@@ -107,9 +111,13 @@ fn at_peak(compiled: &Compiled, code: Code, text: String) -> Message {
     rest.extend(named.drain(MOST_NAMED.min(named.len())..));
 
     let mut sizes = Vec::new();
-    for Live { name, bytes, made, last_used, .. } in &named {
+    let total: u32 = named.iter().chain(&rest).map(|live| live.bytes).sum();
+    for (rank, Live { name, bytes, made, last_used, .. }) in named.iter().enumerate() {
         let name = name.as_deref().unwrap_or_default();
         sizes.push(format!("`{name}` ({})", super::text::decimal(gpu.registers(*bytes))));
+        if rank == 0 || rank < MOST_PROMINENT && *bytes >= total / PROMINENT_SHARE {
+            message.prominent = message.related.len() + usize::from(made.is_some()) + usize::from(last_used.is_some());
+        }
         let is_made = format!("`{name}` is made here, and holds {}", registers(gpu, *bytes));
         message.related.extend(made.map(|span| (module.locate(span), is_made)));
         message.related.extend(last_used.map(|span| (module.locate(span), format!("`{name}` is last used here"))));

@@ -13,6 +13,7 @@ mod table;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use salsa::plumbing::FromId;
 use spillscope_glsl as glsl;
 use spillscope_glsl_syntax::{Item, ItemKind};
@@ -59,6 +60,27 @@ fn lower<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Checked {
     glsl::lower(definition.item(db), &surroundings.own, &***surroundings).into()
 }
 
+/// For a body that `main` never reaches, whose IR may never be needed.
+#[salsa::tracked(no_eq)]
+fn check<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Checked {
+    let surroundings = definition.surroundings(db);
+    glsl::check(definition.item(db), &surroundings.own, &***surroundings).into()
+}
+
+/// Lowers what `main` reaches, and only checks the rest.
+fn check_all<'db>(db: &'db dyn Db, definitions: &[Definition<'db>]) -> Vec<&'db Checked> {
+    let indices: FxHashMap<&str, usize> = definitions.iter().map(|it| it.key(db).as_str()).zip(0..).collect();
+    let mut lowered = vec![None; definitions.len()];
+    let mut pending: Vec<usize> = indices.get(glsl::MAIN).copied().into_iter().collect();
+    while let Some(index) = pending.pop() {
+        if lowered[index].is_none() {
+            let checked: &Checked = lowered[index].insert(lower(db, definitions[index]));
+            pending.extend(checked.calls.iter().filter_map(|(callee, _)| indices.get(callee.as_str())));
+        }
+    }
+    lowered.into_iter().zip(definitions).map(|(lowered, &it)| lowered.unwrap_or_else(|| check(db, it))).collect()
+}
+
 /// A function's IR, or the diagnostic that best says why it has none.
 pub(crate) fn lowered<'db>(
     db: &'db dyn Db,
@@ -66,7 +88,14 @@ pub(crate) fn lowered<'db>(
     module: &Module,
     function: usize,
 ) -> Result<Shared<Function>, Failure> {
-    lower(db, definition).function.clone().ok_or_else(|| {
+    let checked = lower(db, definition);
+    checked.function.clone().ok_or_else(|| {
+        // What only lowering finds has not been reported, if `main` does not reach the function.
+        let unreported = checked.problems.iter().find(|problem| problem.severity == Severity::Unsupported);
+        let unreported = unreported.filter(|it| module.diagnostics.iter().all(|known| known.message != it.message));
+        if let Some(problem) = unreported {
+            return Failure::unsupported(module.functions[function].name_span, &problem.message);
+        }
         let is_within = |span, diagnostic: &Diagnostic| contains(span, diagnostic.at);
         let rank = |diagnostic: &&Diagnostic| {
             let is_own = is_within(module.functions[function].span, diagnostic);
@@ -106,8 +135,7 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     };
     let definitions: Vec<_> = survey.bodies.iter().map(definition).collect();
     let mut bodies = Vec::with_capacity(definitions.len());
-    for ((item, key), &definition) in survey.bodies.iter().zip(&definitions) {
-        let checked = lower(db, definition);
+    for ((item, key), checked) in survey.bodies.iter().zip(check_all(db, &definitions)) {
         own.extend(checked.problems.iter().map(|problem| glsl::locate(problem, &parse.maps[*item])));
         bodies.push(glsl::Body { item: *item, key, calls: &checked.calls });
     }

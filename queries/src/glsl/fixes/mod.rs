@@ -92,12 +92,14 @@ impl<'db> Search<'db> {
         self.attempt(changes)?.figures()
     }
 
-    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse.
+    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse, in code that is at most half as
+    /// long again.
     fn helps(&self, after: &RecordFigures) -> bool {
         let before = &self.before;
         let spills_fall = after.spills < before.spills && 4 * after.spills <= 3 * before.spills;
         let is_no_worse = after.occupancy >= before.occupancy && after.spills <= before.spills;
-        is_no_worse && (after.occupancy > before.occupancy || spills_fall)
+        let is_short = 2 * after.instructions <= 3 * before.instructions;
+        is_short && is_no_worse && (after.occupancy > before.occupancy || spills_fall)
     }
 
     /// Tries a change, and offers it if it helps.

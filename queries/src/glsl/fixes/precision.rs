@@ -21,6 +21,9 @@ const TRIED_ALONE: usize = 2;
 /// A driver's compiler may need a few more registers than ours, so a set keeps this much room below a step if it can.
 const ROOM: f64 = 0.92;
 
+/// How much longer the code may be than with every variable narrowed, or than it is.
+const LONGER: f64 = 1.05;
+
 /// The variables that share one written type, and so change together.
 #[derive(Clone)]
 struct Candidate<'a> {
@@ -47,7 +50,11 @@ pub(super) fn search(search: &mut Search<'_>) {
         }
     }
     let (compiled, before) = (narrowing.search.compiled, narrowing.search.before.clone());
+    // A small set is no bargain if it is paid for in conversions.
+    let most_instructions = f64::from(best.instructions.max(before.instructions)) * LONGER;
+    let is_short = |after: &RecordFigures| f64::from(after.instructions) <= most_instructions;
     let is_enough = |after: &RecordFigures| match compiled.next_step() {
+        _ if !is_short(after) => false,
         _ if before.spills > 0 => after.spills <= best.spills && after.occupancy >= before.occupancy,
         Some((most, _)) => {
             let roomy = best.registers.max((f64::from(most) * ROOM).round() as u32).min(most);
@@ -63,7 +70,8 @@ pub(super) fn search(search: &mut Search<'_>) {
     let has_more_to_gain = best.occupancy > after.occupancy;
     narrowing.offer(&least, after);
     if has_more_to_gain {
-        let is_as_good = |after: &RecordFigures| after.occupancy >= best.occupancy && after.spills <= best.spills;
+        let is_as_good =
+            |after: &RecordFigures| after.occupancy >= best.occupancy && after.spills <= best.spills && is_short(after);
         let (most, after) = narrowing.minimise(all, best.clone(), is_as_good);
         narrowing.offer(&most, after);
     }

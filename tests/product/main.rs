@@ -1,0 +1,11 @@
+//! spillscope as its users meet it: the commands, the language server, and what an edit recompiles.
+
+mod client;
+mod commands;
+mod fixes;
+mod folder;
+mod incremental;
+mod navigation;
+mod projects;
+mod server;
+mod typing;

@@ -1,0 +1,200 @@
+//! The language server's diagnostics, hints, lenses and hovers.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, strings};
+use crate::folder::{example, fragment};
+
+const A: &str = "a.frag";
+const SHADE: &str = "uniform float gain;
+float shade(float x) {
+    return x * gain;
+}
+void main() {
+    float level = shade(uv.x) + uv.y;
+    colour = vec4(level, sin(level), 0.0, 1.0);
+}";
+
+fn lines(hints: &[(u64, String)]) -> Vec<u64> {
+    hints.iter().map(|hint| hint.0).collect()
+}
+
+#[test]
+fn errors_come_and_go_as_one_types() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    assert_eq!(client.diagnostics(A), json!([]));
+    client.replace(A, "x * gain", "/* 🙂 */ x * gian");
+    let found = client.diagnostics(A);
+    assert_eq!((found.as_array().unwrap().len(), &found[0]["severity"]), (1, &json!(1)));
+    assert_eq!(found[0]["range"], json!({"start": {"line": 5, "character": 24}, "end": {"line": 5, "character": 28}}));
+    client.replace(A, "gian", "gain");
+    assert_eq!(client.diagnostics(A), json!([]));
+}
+
+#[test]
+fn a_spill_links_each_value_to_where_it_is_made_and_last_used() {
+    let mut client = Client::on(&[("spill.comp", &example("spill.comp"))]);
+    let spill = client.diagnostics("spill.comp")[0].take();
+    assert_eq!((&spill["code"], &spill["severity"]), (&json!("spill"), &json!(2)));
+    let line_of = |start: &str| {
+        let mut related = spill["relatedInformation"].as_array().unwrap().iter();
+        let found = related.find(|it| it["message"].as_str().unwrap().starts_with(start)).unwrap();
+        found["location"]["range"]["start"]["line"].clone()
+    };
+    assert_eq!(line_of("`right` is made here"), client.cursor("spill.comp", "|right[i] = ")["line"]);
+    assert_eq!(line_of("`right` is last used here"), client.cursor("spill.comp", "|right[i] - ")["line"]);
+}
+
+#[test]
+fn low_occupancy_is_a_note_below_a_setting() {
+    let mut client = Client::on(&[(A, &example("denoise.frag"))]);
+    let note = client.diagnostics(A)[0].take();
+    assert_eq!((&note["code"], &note["severity"]), (&json!("occupancy"), &json!(3)));
+    assert!(note["message"].as_str().unwrap().contains("to reach"), "{note}");
+    client.notify("workspace/didChangeConfiguration", json!({"settings": {"spillscope": {"lowOccupancy": 0.1}}}));
+    assert_eq!(client.diagnostics(A), json!([]));
+}
+
+#[test]
+fn hints_cover_called_functions_and_macros() {
+    let mut client = Client::on(&[(A, &fragment(&format!("{SHADE}\nfloat unused() {{ return uv.x * uv.y; }}")))]);
+    assert_eq!(lines(&client.hints(A)), [6, 9, 10]);
+    client.replace(A, "uniform float gain;", "uniform float gain;\n#define WAVE(x) cos(x)");
+    client.replace(A, "sin(", "WAVE(");
+    client.replace(A, "0.0, 1.0);", "0.0, 1.0);\n    if (level < 0.0) discard;");
+    let hints = client.hints(A);
+    assert_eq!(lines(&hints), [5, 7, 10, 11, 12]);
+    assert!(hints[4].1.ends_with("late depth test"), "{hints:?}");
+}
+
+#[test]
+fn a_function_is_compiled_alone_only_when_its_lens_is_resolved() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    client.ask("codeLens", A, json!({}));
+    let encoded = |client: &mut Client| {
+        let runs = client.request("spillscope/executed", json!({}));
+        runs.as_array().unwrap().iter().filter(|run| run["query"] == "encode").cloned().collect::<Value>()
+    };
+    assert_eq!(encoded(&mut client), json!([{"query": "encode", "function": "main", "target": "a630"}]));
+    assert!(client.lenses(A)[0].starts_with("a630: "));
+    assert_eq!(strings(&encoded(&mut client), "/function"), ["shade"]);
+}
+
+#[test]
+fn the_lens_shows_the_change_since_the_file_was_saved() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    let before = client.stats(A)[0]["instructions"].as_i64().unwrap();
+    client.replace(A, "sin(level)", "level");
+    let after = client.stats(A)[0]["instructions"].as_i64().unwrap();
+    assert!(client.lenses(A)[1].starts_with(&format!("a630: {after} instructions ({:+}), ", after - before)));
+    client.save(A);
+    assert!(client.lenses(A)[1].starts_with(&format!("a630: {after} instructions, ")));
+}
+
+#[test]
+fn a_hover_gives_an_expressions_bytes_and_fields() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    let hover = client.hover(A, "si|n(");
+    let line = hover.lines().find(|line| line.contains("sin ")).unwrap_or_else(|| panic!("{hover}"));
+    let bytes = line.rsplit(": ").next().unwrap().replace(' ', "");
+    assert!(bytes.len() == 16 && client.stats(A)[0]["code"].as_str().unwrap().contains(&bytes), "{hover}");
+    assert!(hover.contains("opcode[") && hover.contains("dst["), "{hover}");
+}
+
+#[test]
+fn a_hover_says_what_became_of_a_variable() {
+    let body = "uniform float gain;
+        void main() {
+            float folded = 2.0;
+            float once = exp(gain) * log(gain);
+            mediump vec2 held = uv;
+            held = held * held;
+            colour = vec4(held, folded, once * uv.x);
+        }";
+    let mut client = Client::on(&[(A, &fragment(body))]);
+    assert!(client.hover(A, "fol|ded").contains("folded away"));
+    assert!(client.hover(A, "on|ce").contains("moved to the preamble"));
+    let held = client.hover(A, "he|ld");
+    assert!(["mediump vec2 held", "16-bit", "`hr", "to line 10"].iter().all(|part| held.contains(part)), "{held}");
+}
+
+#[test]
+fn several_targets_stand_side_by_side() {
+    let mut client = Client::with(&[(A, &fragment(SHADE))], json!({"targets": ["a660", "a630"]}));
+    let lenses = client.lenses(A);
+    assert_eq!(
+        lenses.iter().take(4).map(|title| &title[..5]).collect::<Vec<_>>(),
+        ["a660:", "a630:", "a660:", "a630:"]
+    );
+    let figures = client.hover(A, "ma|in");
+    assert!(
+        figures.lines().any(|line| line.starts_with('|') && line.contains("a660") && line.contains("a630")),
+        "{figures}"
+    );
+    assert!(figures.contains("a630 models Mesa"), "{figures}");
+}
+
+#[test]
+fn figures_stay_while_the_file_is_broken_and_are_marked_stale() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    client.hints(A);
+    client.replace(A, "void main() {", "void main() {\n    float half_typed =");
+    let hints = client.hints(A);
+    assert_eq!(lines(&hints), [6, 10, 11]);
+    assert!(hints.iter().all(|hint| hint.1.ends_with("stale")));
+    assert!(client.lenses(A)[1].ends_with("(stale)"));
+    assert!(client.stats(A)[0]["error"].is_string());
+}
+
+#[test]
+fn unsaved_edits_of_an_include_reach_its_includers() {
+    let (host, lib) = (
+        fragment("#include \"tint.glsl\"\nvoid main() { colour = tint(); }"),
+        "vec4 tint() {\n    return sin(uv.xyxy);\n}",
+    );
+    let mut client = Client::on(&[("tint.glsl", lib), (A, &host)]);
+    assert_eq!(client.diagnostics("tint.glsl"), json!([]));
+    assert_eq!(lines(&client.hints("tint.glsl")), [2]);
+
+    client.open(A);
+    assert_eq!(client.diagnostics(A), json!([]));
+    client.replace("tint.glsl", "uv", "vu");
+    assert_eq!(client.diagnostics("tint.glsl")[0]["range"]["start"]["line"], 1);
+    let at_the_include = client.diagnostics(A)[0].take();
+    assert_eq!(at_the_include["range"]["start"]["line"], 3);
+    assert!(at_the_include["message"].as_str().unwrap().contains("tint.glsl:2"));
+}
+
+#[test]
+fn the_project_is_reloaded_and_a_variant_can_be_picked() {
+    let mut client = Client::on(&[(A, &fragment("void main() { colour = vec4(LEVEL); }"))]);
+    assert_eq!(strings(&client.diagnostics(A), "/code"), ["invalid"]);
+    client.folder.write("spillscope.toml", "[variants]\nhigh = { LEVEL = 1 }\nlow = { LEVEL = \"oops\" }");
+    client.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": client.uri("spillscope.toml"), "type": 1}]}),
+    );
+    assert_eq!(client.diagnostics(A), json!([]));
+    assert_eq!(strings(&client.stats(A), "/variant"), ["high", "low"]);
+    client.notify("workspace/didChangeConfiguration", json!({"settings": {"variant": "low"}}));
+    assert_eq!(strings(&client.diagnostics(A), "/code"), ["invalid"]);
+}
+
+#[test]
+fn a_listing_ties_instructions_to_lines_and_fields() {
+    let mut client = Client::on(&[(A, &fragment(SHADE))]);
+    let listing = client.ask("spillscope/listing", A, json!({}));
+    let mut code = listing["lines"].as_array().unwrap().iter().filter(|line| line["kind"] == "code");
+    let sine = code.find(|line| line["text"].as_str().unwrap().contains("sin ")).unwrap();
+    assert_eq!(sine["locations"][0]["range"]["start"]["line"], 9);
+    assert!(strings(&sine["fields"], "/name").contains(&"opcode".into()));
+}
+
+#[test]
+fn the_server_exits_when_told_though_its_input_stays_open() {
+    let mut client = Client::on(&[(A, "")]);
+    client.request("shutdown", Value::Null);
+    client.send(json!({"method": "exit"}));
+    let _input = client.server.stdin.take();
+    assert_eq!(client.server.wait().unwrap().code(), Some(0));
+}
