@@ -147,8 +147,17 @@ impl Module {
         self.functions.iter().position(|function| function.is_written && contains(function.span, span))
     }
 
-    pub(crate) fn is_function_name(&self, span: Span) -> bool {
-        self.functions.iter().any(|function| function.is_written && function.name_span == span)
+    /// Each function's text from its name to the brace that opens its body, in order.
+    pub(crate) fn headers(&self) -> Vec<Span> {
+        let header = |function: &FunctionInfo| {
+            let from_name = Span { end: function.span.end, ..function.name_span };
+            let length = self.locate(from_name).text().find('{').filter(|_| function.span.file == from_name.file)?;
+            Some(Span { end: from_name.start + length as u32, ..from_name })
+        };
+        let mut headers: Vec<_> =
+            self.functions.iter().filter(|function| function.is_written).filter_map(header).collect();
+        headers.sort_unstable();
+        headers
     }
 
     /// A function by its key, or else the first of that name.

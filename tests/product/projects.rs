@@ -49,7 +49,14 @@ fn a_mistake_in_the_project_is_located_and_told_once() {
         told +=
             &format!("{}: {}\n", found["line"], found["message"].as_str().unwrap().split([';', ',']).next().unwrap());
     }
-    expect![[r#""#]].assert_eq(&told);
+    expect![[r#"
+        2: no target models `z80`
+        2: unknown key `register`
+        1: version 300 is GLSL ES: write `300 es`
+        1: occupancy is a fraction from 0 to 1
+        1: string values must be quoted
+    "#]]
+    .assert_eq(&told);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use spillscope_source::{FileId, Span};
 use super::{LineCost, Listing};
 use crate::Gpu;
 use crate::link::Link;
-use crate::module::{Failure, Module, Named};
+use crate::module::{Failure, Module, Named, contains};
 
 pub struct Compiled {
     pub module: Arc<Module>,
@@ -32,6 +32,7 @@ pub struct Compiled {
 /// Answers that are worked out when first asked for, as figures alone need none of them.
 #[derive(Default)]
 pub(crate) struct Cache {
+    headers: OnceLock<Vec<Span>>,
     places: OnceLock<FxHashMap<OriginId, Place>>,
     pub(super) lines: OnceLock<FxHashMap<(FileId, usize), LineCost>>,
     pub(super) listing: OnceLock<Listing>,
@@ -48,12 +49,17 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) fn of(module: &Module, origins: &Origins, origin: OriginId) -> Self {
-        let trace = origins.trace(origin);
-        // A function's name stands for its entry and its exit, which are no line's doing.
+    pub(crate) fn of(compiled: &Compiled, origins: &Origins, origin: OriginId) -> Self {
+        let (module, trace) = (&compiled.module, origins.trace(origin));
+        // A function's name and parameters stand for its entry and its exit, which are no line's doing.
+        let headers = compiled.cache.headers.get_or_init(|| module.headers());
+        let is_in_header = |span: Span| {
+            let before =
+                &headers[..headers.partition_point(|header| (header.file, header.start) <= (span.file, span.start))];
+            before.last().is_some_and(|&header| contains(header, span))
+        };
         let spans = |sites: &[_]| {
-            let spans = sites.iter().filter_map(|&site| module.language.site(site));
-            spans.filter(|span| !module.is_function_name(*span)).collect()
+            sites.iter().filter_map(|&site| module.language.site(site)).filter(|&span| !is_in_header(span)).collect()
         };
         let holders = trace.holders.iter().filter_map(|&holder| module.language.holder(holder));
         let holders = holders.filter(|holder| !holder.name.is_empty()).collect();
@@ -93,7 +99,7 @@ impl Compiled {
         let of_code = program.operations.iter().chain(&program.preamble_operations).map(|emitted| emitted.origin);
         let of_points = pressure.points.iter().chain(&pressure.scratch_arrays).map(|&(origin, _)| origin);
         for origin in of_code.chain(of_points).chain(pressure.values.iter().map(|value| value.origin)) {
-            places.entry(origin).or_insert_with(|| Place::of(&self.module, &program.origins, origin));
+            places.entry(origin).or_insert_with(|| Place::of(self, &program.origins, origin));
         }
         places
     }

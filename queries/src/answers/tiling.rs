@@ -64,7 +64,7 @@ impl Compiled {
     /// Each place that loses early depth testing, in the order of the text.
     pub fn late_depth(&self) -> Vec<LateDepth> {
         let locate = |(function, inst, cause): (&Function, &Inst, _)| {
-            let at = Place::of(&self.module, &function.origins, inst.origin).primary(&self.module);
+            let at = Place::of(self, &function.origins, inst.origin).primary(&self.module);
             LateDepth { cause, at: at.unwrap_or(self.name_span()) }
         };
         let mut places: Vec<_> = self.late_depth_causes().map(locate).collect();

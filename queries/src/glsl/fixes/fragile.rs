@@ -76,7 +76,7 @@ impl<'a> Fragile<'a> {
     /// A block's members have no names in the IR, so this reads the expression.
     fn reads_a_clock(&self, inst: &Inst) -> bool {
         let module = &self.compiled.module;
-        let place = Place::of(module, &self.function.origins, inst.origin);
+        let place = Place::of(self.compiled, &self.function.origins, inst.origin);
         place.sites.iter().any(|&span| is_named_like_a_time(module.locate(span).text()))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Fragile<'a> {
         let (mut sturdy, mut fragile) = (FxHashSet::default(), FxHashSet::default());
         let is_constant = |index: usize| function.insts.get(index).is_some_and(|inst| matches!(inst.op, Op::Const(_)));
         for (index, origin) in origins.enumerate().filter(|&(index, _)| !is_constant(index)) {
-            let holders = Place::of(&self.compiled.module, &function.origins, origin).holders;
+            let holders = Place::of(self.compiled, &function.origins, origin).holders;
             if self.marked[index] { &mut fragile } else { &mut sturdy }
                 .extend(holders.iter().map(|holder| holder.span));
         }

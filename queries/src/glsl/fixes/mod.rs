@@ -92,14 +92,17 @@ impl<'db> Search<'db> {
         self.attempt(changes)?.figures()
     }
 
-    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse, in code that is at most half as
-    /// long again.
-    fn helps(&self, after: &RecordFigures) -> bool {
+    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse.
+    fn gains(&self, after: &RecordFigures) -> bool {
         let before = &self.before;
         let spills_fall = after.spills < before.spills && 4 * after.spills <= 3 * before.spills;
         let is_no_worse = after.occupancy >= before.occupancy && after.spills <= before.spills;
-        let is_short = 2 * after.instructions <= 3 * before.instructions;
-        is_short && is_no_worse && (after.occupancy > before.occupancy || spills_fall)
+        is_no_worse && (after.occupancy > before.occupancy || spills_fall)
+    }
+
+    /// A gain, in code that is at most half as long again.
+    fn helps(&self, after: &RecordFigures) -> bool {
+        self.gains(after) && 2 * after.instructions <= 3 * self.before.instructions
     }
 
     /// Tries a change, and offers it if it helps.
@@ -114,7 +117,7 @@ impl<'db> Search<'db> {
         let mut changes = changes.to_vec();
         changes.sort_by_key(|change| change.0);
         let changes = changes.into_iter().map(|(span, text)| (module.locate(span), text)).collect();
-        if self.found.iter().all(|known| known.changes != changes) {
+        if self.helps(&after) && self.found.iter().all(|known| known.changes != changes) {
             let gains = vec![Gain { target: compiled.target, before: self.before.clone(), after }];
             let about = [compiled.peak_span(), compiled.name_span()].map(|span| module.locate(span)).into();
             self.found.push(Suggestion { action, changes, gains, about });

@@ -40,12 +40,12 @@ pub(super) fn search(search: &mut Search<'_>) {
     all.sort_by_key(|candidate| candidate.bytes_at_peak);
     let mut narrowing = Narrowing { search, relaxed_before: fragile.relaxed() };
     let all = narrowing.safe_part(all);
-    let Some(best) = narrowing.figures(&all).filter(|best| !all.is_empty() && narrowing.search.helps(best)) else {
+    let Some(best) = narrowing.figures(&all).filter(|best| !all.is_empty() && narrowing.search.gains(best)) else {
         return;
     };
 
     for single in all.iter().rev().take(TRIED_ALONE).filter(|it| it.bytes_at_peak > 0).map(std::slice::from_ref) {
-        if let Some(after) = narrowing.figures(single).filter(|after| narrowing.search.helps(after)) {
+        if let Some(after) = narrowing.figures(single) {
             narrowing.offer(single, after);
         }
     }
