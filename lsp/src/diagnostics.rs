@@ -13,8 +13,9 @@ use crate::convert;
 use crate::session::{Session, World};
 use crate::view::View;
 
-/// Keystrokes that come within this time are answered together.
-const PAUSE: Duration = Duration::from_millis(15);
+/// Edits that follow each other within this time are answered together, up to so many of them.
+const PAUSE: Duration = Duration::from_millis(20);
+const MOST_AT_ONCE: usize = 50;
 
 enum Compiled {}
 
@@ -27,7 +28,11 @@ pub async fn publish_forever(session: Arc<Session>) {
     let mut published: HashMap<Url, (i32, Vec<Diagnostic>)> = HashMap::new();
     loop {
         session.changed.notified().await;
-        tokio::time::sleep(PAUSE).await;
+        for _ in 0..MOST_AT_ONCE {
+            if tokio::time::timeout(PAUSE, session.changed.notified()).await.is_err() {
+                break;
+            }
+        }
         let open = session.state().open.clone();
         let closed: Vec<_> = published.extract_if(|uri, _| !open.documents.contains_key(uri)).collect();
         for (uri, _) in closed {

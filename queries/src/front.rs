@@ -16,6 +16,7 @@ use crate::plan::Unit;
 use crate::settings::stage_of_extension;
 use crate::shared::Shared;
 use crate::source::Source;
+use crate::timings::Step;
 
 #[derive(salsa::SalsaValue)]
 pub(crate) struct Front<'db> {
@@ -80,10 +81,10 @@ impl FileKind {
 pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     let path = unit.root(db).path(db);
     let root = || Source::new(path.to_string_lossy(), unit.text(db, unit.root(db)).unwrap_or_default());
-    let read = guarded(|| match FileKind::of(path).unwrap_or(FileKind::Glsl) {
+    let read = || match FileKind::of(path).unwrap_or(FileKind::Glsl) {
         FileKind::Glsl => glsl::front(db, unit),
         FileKind::Wgsl => imported::wgsl(db, unit),
         FileKind::Spirv => imported::spirv(db, unit),
-    });
-    read.unwrap_or_else(|fault| Front::failed(root(), Failure::Internal(fault)))
+    };
+    Step::Declare.time(|| guarded(read)).unwrap_or_else(|fault| Front::failed(root(), Failure::Internal(fault)))
 }

@@ -21,6 +21,7 @@ mod settings;
 mod shared;
 mod source;
 mod targets;
+mod timings;
 mod workspace;
 
 pub use database::Execution;
@@ -37,4 +38,5 @@ pub use source::{Location, Source};
 pub use spillscope_ir::Stage;
 pub use spillscope_source::{FileId, Span, navigation};
 pub use targets::Gpu;
+pub use timings::{Timing, start_timing, timings};
 pub use workspace::{Intermediate, Snapshot, Variants, Workspace};

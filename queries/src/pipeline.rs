@@ -19,6 +19,7 @@ use crate::link::{self, Link};
 use crate::module::{Failure, Module, short_name};
 use crate::plan::Build;
 use crate::shared::Shared;
+use crate::timings::Step;
 
 /// A function with all that it calls.
 #[salsa::interned]
@@ -52,8 +53,8 @@ enum Fault {
     Internal(String),
 }
 
-fn attempt<T>(stage: impl FnOnce() -> Result<T, Unsupported>) -> Result<T, Fault> {
-    guarded(stage).map_err(Fault::Internal)?.map_err(Fault::Unsupported)
+fn attempt<T>(step: Step, stage: impl FnOnce() -> Result<T, Unsupported>) -> Result<T, Fault> {
+    step.time(|| guarded(stage)).map_err(Fault::Internal)?.map_err(Fault::Unsupported)
 }
 
 #[salsa::tracked(no_eq)]
@@ -61,7 +62,7 @@ fn simplify<'db>(db: &'db dyn Db, closure: Closure<'db>) -> Result<Arc<Function>
     let callees = closure.callees(db).iter().map(|&callee| simplify(db, callee).as_deref().map_err(Clone::clone));
     let callees = callees.collect::<Result<Vec<_>, _>>()?;
     let simplify = || spillscope_opt::simplify(closure.function(db), &callees);
-    attempt(|| simplify().map(Arc::new).map_err(|too_large| Unsupported::new(too_large.to_string())))
+    attempt(Step::Simplify, || simplify().map(Arc::new).map_err(|too_large| Unsupported::new(too_large.to_string())))
 }
 
 // Once a program is encoded, nothing asks for the two stages before it again.
@@ -70,7 +71,9 @@ fn schedule<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Staged, Fault
     let function = simplify(db, key.closure(db)).as_ref().map_err(Clone::clone)?;
     let fragment =
         key.fragment(db).map(|fragment| simplify(db, fragment).as_ref().map_err(Clone::clone)).transpose()?;
-    let linked = attempt(|| Ok(fragment.map(|fragment| spillscope_opt::link(function, fragment))))?;
+    let linked = fragment
+        .map(|fragment| attempt(Step::Simplify, || Ok(spillscope_opt::link(function, fragment))))
+        .transpose()?;
     let function = linked.as_ref().unwrap_or(function);
     let shader = Shader {
         function,
@@ -78,19 +81,19 @@ fn schedule<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Staged, Fault
         is_entry_point: key.is_entry_point(db),
         uniform_order: key.uniform_order(db),
     };
-    attempt(|| key.target(db).schedule(shader, key.options(db), &|| db.unwind_if_revision_cancelled()))
+    attempt(Step::Schedule, || key.target(db).schedule(shader, key.options(db), &|| db.unwind_if_revision_cancelled()))
 }
 
 #[salsa::tracked(no_eq, lru = 1)]
 fn allocate<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Staged, Fault> {
     let scheduled = schedule(db, key).as_ref().map_err(Clone::clone)?;
-    attempt(|| key.target(db).allocate(scheduled, &|| db.unwind_if_revision_cancelled()))
+    attempt(Step::Allocate, || key.target(db).allocate(scheduled, &|| db.unwind_if_revision_cancelled()))
 }
 
 #[salsa::tracked(no_eq)]
 fn encode<'db>(db: &'db dyn Db, key: Compilation<'db>) -> Result<Arc<Program>, Fault> {
     let allocated = allocate(db, key).as_ref().map_err(Clone::clone)?;
-    attempt(|| key.target(db).encode(allocated).map(Arc::new))
+    attempt(Step::Encode, || key.target(db).encode(allocated).map(Arc::new))
 }
 
 /// Makes the closures of one unit's functions, each once. Use it only within a query that has read the unit's text.

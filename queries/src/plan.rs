@@ -10,7 +10,7 @@ use spillscope_machine::target::Options;
 
 use crate::Gpu;
 use crate::answers::Message;
-use crate::database::{Db, File};
+use crate::database::{Db, File, Overrides};
 use crate::project;
 use crate::settings::{Define, Recipe, Settings};
 
@@ -84,7 +84,13 @@ pub(crate) struct PlannedVariant<'db> {
 pub(crate) fn plan<'db>(db: &'db dyn Db, root: File) -> Plan<'db> {
     let settings = match project::settings(db, root.path(db)) {
         Ok(settings) => settings,
-        Err(problem) => return Plan { settings: Arc::default(), problem: Some(problem), variants: Vec::new() },
+        Err(problem) => {
+            return Plan {
+                settings: Overrides::get(db).settings(db).clone(),
+                problem: Some(problem),
+                variants: Vec::new(),
+            };
+        }
     };
     let targets = settings.targets();
     let options = Options { register_limit: settings.register_limit, ..Options::default() };

@@ -13,6 +13,7 @@ use spillscope_queries::{STACK_BYTES, Settings, Variants, Workspace, guarded, no
 use super::inputs::{self, Input};
 use super::options::Options;
 use super::output::{self, Progress};
+use super::timings::TimingsReport;
 use super::{Error, Outcome, Status};
 
 const VARIANTS_IN_A_JOB: usize = 16;
@@ -55,6 +56,7 @@ pub fn compile_with<T: Send>(
     mut sink: impl FnMut(T) -> Outcome,
 ) -> Outcome {
     let (inputs, mut status) = inputs::gather(paths, options.link);
+    let _report = options.timings.then(TimingsReport::start);
     let planner = Workspace::new(overrides.clone());
     let jobs = inputs
         .iter()

@@ -18,6 +18,7 @@ mod snippets;
 mod stats;
 mod table;
 mod targets;
+mod timings;
 mod watch;
 
 use std::io;

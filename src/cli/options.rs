@@ -41,6 +41,9 @@ pub struct Options {
     /// How many shaders to compile at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
+    /// Print where the time went, on standard error
+    #[arg(long)]
+    pub timings: bool,
     /// Allocate as if the GPU had only this many registers
     #[arg(long, hide = true, value_name = "N")]
     register_limit: Option<u32>,

@@ -167,6 +167,15 @@ fn the_interpreter_the_simulator_and_a_build_run_alike() {
 }
 
 #[test]
+fn timings_count_each_step_and_leave_the_results_alone() {
+    let folder = Folder::with(&[("a.frag", &plain())]);
+    let timed = folder.run("stats a.frag --target a630,a660 --timings");
+    assert_eq!(timed.stdout, folder.run("stats a.frag --target a630,a660").stdout);
+    let runs = |step: &str| timed.stderr.lines().find_map(|line| line.strip_prefix(step)?.split_whitespace().next());
+    assert_eq!([runs("parse"), runs("allocate")], [Some("1"), Some("2")]);
+}
+
+#[test]
 fn a_chip_is_answered_with_its_nearest_target() {
     let folder = Folder::with(&[("a.frag", &plain())]);
     let output = folder.run("stats a.frag --target Adreno-640 --format json");

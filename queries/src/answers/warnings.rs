@@ -95,6 +95,11 @@ fn occupancy(compiled: &Compiled, program: &Program) -> Option<Message> {
             if is_near(used, most) {
                 message.notes.push("This is so near the step that a driver may reach it.".into());
             }
+            let mut steps = program.occupancy.steps.iter();
+            if let Some(&(ceiling, _)) = steps.find(|step| step.0 >= used).filter(|step| is_near(used, step.0)) {
+                let worse = if steps.any(|step| step.0 > ceiling) { "fall to the step below" } else { "spill" };
+                message.notes.push(format!("This is so near {ceiling} registers that a driver may {worse}."));
+            }
             Some(message)
         }
         (Limiter::Registers, None) => limited_by("the size of its workgroups"),

@@ -26,6 +26,7 @@ use crate::module::{EntryPoint, Failure, FunctionInfo, Module, contains};
 use crate::plan::Unit;
 use crate::shared::Shared;
 use crate::source::Source;
+use crate::timings::Step;
 pub(crate) use fixes::suggestions;
 use source_map::Glsl;
 use table::{Surroundings, Table};
@@ -57,14 +58,14 @@ impl From<glsl::Lowered> for Checked {
 #[salsa::tracked(no_eq)]
 fn lower<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Checked {
     let surroundings = definition.surroundings(db);
-    glsl::lower(definition.item(db), &surroundings.own, &***surroundings).into()
+    Step::Lower.time(|| glsl::lower(definition.item(db), &surroundings.own, &***surroundings).into())
 }
 
 /// For a body that `main` never reaches, whose IR may never be needed.
 #[salsa::tracked(no_eq)]
 fn check<'db>(db: &'db dyn Db, definition: Definition<'db>) -> Checked {
     let surroundings = definition.surroundings(db);
-    glsl::check(definition.item(db), &surroundings.own, &***surroundings).into()
+    Step::Lower.time(|| glsl::check(definition.item(db), &surroundings.own, &***surroundings).into())
 }
 
 /// Lowers what `main` reaches, and only checks the rest.
@@ -111,7 +112,7 @@ pub(crate) fn lowered<'db>(
 }
 
 pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
-    let (parse, stage) = parse::parse(db, unit);
+    let (parse, stage) = Step::Parse.time(|| parse::parse(db, unit));
     let mut diagnostics = parse.diagnostics.clone();
     let mut table = Table::new(parse, *stage);
     let survey = glsl::survey(&table.language, &parse.items, &table.declarations);

@@ -88,8 +88,12 @@ impl<'db> Search<'db> {
         is_sound.then(|| entry_points(db, trial).first()).flatten().filter(|it| it.module.first_error().is_none())
     }
 
+    /// Nothing for a change that frees registers by putting an array in memory.
     fn figures(&mut self, changes: &[Change]) -> Option<RecordFigures> {
-        self.attempt(changes)?.figures()
+        let scratch_bytes =
+            |it: &Compiled| it.program().map(|it| it.pressure.scratch_arrays.iter().map(|it| it.1).sum::<u32>());
+        let trial = self.attempt(changes)?;
+        trial.figures().filter(|_| scratch_bytes(trial) <= scratch_bytes(self.compiled))
     }
 
     /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse.
@@ -131,7 +135,7 @@ fn start_of(span: Span) -> Span {
 
 /// `` `a`, `b` and 3 more ``.
 fn name_some(names: &[&str]) -> String {
-    const MOST_NAMED: usize = 3;
+    const MOST_NAMED: usize = 4;
     let shown = if names.len() == MOST_NAMED + 1 { names.len() } else { MOST_NAMED };
     let mut parts: Vec<_> = names.iter().take(shown).map(|name| format!("`{name}`")).collect();
     parts.extend((names.len() > shown).then(|| format!("{} more", names.len() - shown)));

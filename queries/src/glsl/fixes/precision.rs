@@ -137,6 +137,8 @@ fn changes(set: &[Candidate<'_>]) -> Vec<Change> {
 /// The locals, parameters and fragment inputs that are `highp` floats, and sturdy.
 fn candidates<'db>(search: &Search<'db>, fragile: &Fragile<'_>) -> Vec<Candidate<'db>> {
     let sturdy = fragile.sturdy_variables();
+    // A position in the world is large beside its own differences, wherever it goes.
+    let is_sturdy = |name: Span| sturdy.contains(&name) && !search.text(name).to_ascii_lowercase().contains("pos");
     let at_peak = search.compiled.live_at_peak();
     let bytes_at_peak = |name: Span| {
         at_peak.iter().find(|it| it.variable.as_ref().is_some_and(|it| it.span == name)).map(|it| it.bytes)
@@ -146,7 +148,7 @@ fn candidates<'db>(search: &Search<'db>, fragile: &Fragile<'_>) -> Vec<Candidate
     {
         for (variable, name) in variables(search, item, map) {
             let written = start_of(map.span_of(variable.ty));
-            let change = narrowed(search, item, variable, written).filter(|_| sturdy.contains(&name));
+            let change = narrowed(search, item, variable, written).filter(|_| is_sturdy(name));
             let blank = change.clone().map(|change| Candidate { change, names: Vec::new(), bytes_at_peak: 0 });
             let shared = by_type.entry(written).or_insert(blank);
             match shared.as_mut().filter(|_| change.is_some()) {

@@ -21,6 +21,15 @@ precision highp usampler2DArray;
 #ifndef NUM_DIR_LIGHTS
 #define NUM_DIR_LIGHTS 0
 #endif
+#ifndef NUM_SUN_LIGHTS
+#define NUM_SUN_LIGHTS 0
+#endif
+#ifndef NUM_SUN_LIGHT_SHADOWS
+#define NUM_SUN_LIGHT_SHADOWS 0
+#endif
+#ifndef NUM_LIGHT_PROBE_GRIDS
+#define NUM_LIGHT_PROBE_GRIDS 0
+#endif
 #ifndef NUM_SPOT_LIGHTS
 #define NUM_SPOT_LIGHTS 0
 #endif
