@@ -60,7 +60,7 @@ fn figures(programs: &[Arc<Compiled>]) -> Option<String> {
     let mut rows: Vec<Vec<String>> = vec![
         row(if first.is_entry_point { "" } else { "compiled alone" }, &|it, _| it.target.to_string()),
         row("instructions", &|_, it| it.instructions.to_string()),
-        row("registers", &|compiled, it| format!("{} {}", it.registers, compiled.target.description().register_unit)),
+        row("registers", &|compiled, it| format!("{} ({})", it.registers, compiled.target.description().register_unit)),
         row("occupancy", &|compiled, it| match compiled.next_step() {
             Some((registers, next)) => format!("{} ({} at {registers})", percent(it.occupancy), percent(next)),
             None => percent(it.occupancy),
@@ -158,7 +158,7 @@ fn machine_code(compiled: &Compiled, expression: Span, instructions: &[Instructi
         .extend((instructions.len() > shown.len()).then(|| format!("; and {} more", instructions.len() - shown.len())));
     paragraphs.push(block("asm", &lines.join("\n")));
     let cost = compiled.lines().get(&(expression.file, module.line_of(expression)));
-    paragraphs.extend(cost.map(|cost| format!("The line: {}.", line_summary(gpu, cost))));
+    paragraphs.extend(cost.map(|cost| format!("The line: {}.", line_summary(cost))));
     paragraphs.join("\n\n")
 }
 

@@ -188,7 +188,7 @@ impl State {
         self.workspace.reload_all();
         self.saved.reload_all();
         for document in self.open.documents.values() {
-            document.memory().includer_on_disk = None;
+            document.memory().includer_on_disk.take_if(|found| found.is_none());
         }
     }
 }

@@ -77,8 +77,10 @@ fn includer(world: &World<'_>, document: &Document) -> Option<PathBuf> {
         let is_on_disk = document.path.is_file();
         is_on_disk.then(|| world.snapshot.find_includer(&document.path, world.open.root.as_deref())).flatten()
     });
-    document.memory().includer_on_disk = Some(found.clone());
-    found.filter(|host| includes(host))
+    let includer = found.clone().filter(|host| includes(host));
+    // One that no longer includes it is forgotten, so that the next question searches again.
+    document.memory().includer_on_disk = (includer == found).then_some(found);
+    includer
 }
 
 /// A document with its machine code.

@@ -18,7 +18,7 @@ use crate::shared::Shared;
 use crate::source::Source;
 use crate::timings::Step;
 
-#[derive(salsa::SalsaValue)]
+#[derive(Clone, salsa::SalsaValue)]
 pub(crate) struct Front<'db> {
     pub module: Arc<Module>,
     /// One for each of the module's functions.
@@ -26,7 +26,7 @@ pub(crate) struct Front<'db> {
     by_key: FxHashMap<Name, usize>,
 }
 
-#[derive(salsa::SalsaValue)]
+#[derive(Clone, salsa::SalsaValue)]
 pub(crate) enum Body<'db> {
     /// Lowered when it is first needed.
     Glsl(glsl::Definition<'db>),
@@ -83,8 +83,7 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     let root = || Source::new(path.to_string_lossy(), unit.text(db, unit.root(db)).unwrap_or_default());
     let read = || match FileKind::of(path).unwrap_or(FileKind::Glsl) {
         FileKind::Glsl => glsl::front(db, unit),
-        FileKind::Wgsl => imported::wgsl(db, unit),
-        FileKind::Spirv => imported::spirv(db, unit),
+        FileKind::Wgsl | FileKind::Spirv => Step::Parse.time(|| imported::parse(db, unit).clone()),
     };
     Step::Declare.time(|| guarded(read)).unwrap_or_else(|fault| Front::failed(root(), Failure::Internal(fault)))
 }

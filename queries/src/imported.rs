@@ -13,7 +13,7 @@ use spillscope_source::{FileId, Span};
 
 use crate::database::Db;
 use crate::files::{Contents, normalise};
-use crate::front::{Body, Front};
+use crate::front::{Body, FileKind, Front};
 use crate::module::{EntryPoint, Failure, FunctionInfo, Language, Module, Named};
 use crate::plan::Unit;
 use crate::shared::Shared;
@@ -24,14 +24,19 @@ fn read<'db>(db: &'db dyn Db, unit: Unit<'db>, path: &Path) -> Option<File> {
     Some(File { text: unit.text(db, db.file(&path)).ok()?, path: path.to_string_lossy().into() })
 }
 
-pub(crate) fn wgsl<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
+#[salsa::tracked(no_eq)]
+pub(crate) fn parse<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
+    if FileKind::of(unit.root(db).path(db)) == Some(FileKind::Spirv) { spirv(db, unit) } else { wgsl(db, unit) }
+}
+
+fn wgsl<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     let (recipe, root) = (unit.recipe(db), unit.root(db));
     let root = File { path: root.path(db).to_string_lossy().into(), text: unit.text(db, root).unwrap_or_default() };
     let options = spillscope_wgsl::Options { defines: &recipe.defines, include_dirs: &recipe.include_dirs };
     front(spillscope_wgsl::import(root, options, &|path| read(db, unit, path)))
 }
 
-pub(crate) fn spirv<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
+fn spirv<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
     let root = unit.root(db);
     let bytes = if let Contents::Binary(bytes) = root.contents(db) { &bytes[..] } else { &[] };
     let (path, defines) = (root.path(db).to_string_lossy(), &unit.recipe(db).defines);

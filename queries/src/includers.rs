@@ -35,7 +35,9 @@ impl Snapshot {
         let outer = project.as_deref().or(fallback.filter(|root| file.starts_with(root))).or(folder.parent())?;
         let walk = |root: &Path| {
             let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched);
-            entries.take(MOST_ENTRIES).flatten().map(walkdir::DirEntry::into_path)
+            let entries =
+                entries.take(MOST_ENTRIES).inspect(|_| salsa::Database::unwind_if_revision_cancelled(&self.db));
+            entries.flatten().map(walkdir::DirEntry::into_path)
         };
         let near = walk(folder).chain(walk(outer).filter(|path| !path.starts_with(folder)));
         let shaders = near.filter(|path| *path != file && FileKind::of(path) == Some(FileKind::Glsl));

@@ -147,6 +147,28 @@ fn figures_stay_while_the_file_is_broken_and_are_marked_stale() {
 }
 
 #[test]
+fn wgsl_has_hints_for_each_entry_point_and_keeps_them_while_broken() {
+    let text = "@vertex fn place(@location(0) at: vec4f) -> @builtin(position) vec4f {
+        return at * at;
+    }
+    @fragment fn paint(@location(0) tint: vec4f) -> @location(0) vec4f {
+        return sin(tint);
+    }";
+    let mut client = Client::on(&[("a.wgsl", text)]);
+    assert_eq!(lines(&client.hints("a.wgsl")), [2, 5]);
+    client.request("spillscope/executed", json!({}));
+    client.replace("a.wgsl", "sin", "cos");
+    client.stats("a.wgsl");
+    let runs = client.request("spillscope/executed", json!({}));
+    assert!(strings(&runs, "/query").contains(&"parse".into()));
+    assert_eq!(strings(&runs, "/function"), ["paint"; 4]);
+
+    client.replace("a.wgsl", "@vertex", "fn (\n@vertex");
+    assert_eq!(strings(&client.diagnostics("a.wgsl"), "/code"), ["invalid"]);
+    assert_eq!(lines(&client.hints("a.wgsl")), [3, 6]);
+}
+
+#[test]
 fn unsaved_edits_of_an_include_reach_its_includers() {
     let (host, lib) = (
         fragment("#include \"tint.glsl\"\nvoid main() { colour = tint(); }"),

@@ -50,6 +50,9 @@ impl Compiled {
                     }
                 }
             }
+            for cost in lines.values_mut().filter(|cost| cost.instructions == 0 && cost.preamble_instructions > 0) {
+                cost.pressure = None;
+            }
             lines
         })
     }

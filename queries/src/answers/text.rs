@@ -54,9 +54,9 @@ fn changes(before: &RecordFigures, now: &RecordFigures, occupancy: Option<String
     parts.join(", ")
 }
 
-/// `12 vec4s live, 9 instructions; cycles: 7 of arithmetic, 2 of texture`.
-pub fn line_summary(gpu: Gpu, cost: &LineCost) -> String {
-    let live = cost.pressure.map(|registers| format!("{registers} {} live", gpu.description().register_unit));
+/// `12 registers live, 9 instructions; cycles: 7 of arithmetic, 2 of texture`.
+pub fn line_summary(cost: &LineCost) -> String {
+    let live = cost.pressure.map(|registers| count(registers, "register") + " live");
     let mut parts: Vec<_> = live.into_iter().chain([count(cost.instructions, "instruction")]).collect();
     parts.extend((cost.preamble_instructions > 0).then(|| format!("{} in the preamble", cost.preamble_instructions)));
     let busy = Pipe::ALL.into_iter().zip(cost.cycles).filter(|&(_, cycles)| cycles > 0.0);

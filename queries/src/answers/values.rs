@@ -1,13 +1,11 @@
 //! Live values under their source names.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 use spillscope_machine::program::{LiveValue, Program};
 use spillscope_source::Span;
 
 use super::{Compiled, Place, text};
-use crate::module::Named;
+use crate::module::{Named, contains};
 
 /// The values that one variable holds, or that one expression gives.
 #[derive(Clone, Debug)]
@@ -52,40 +50,48 @@ impl Compiled {
 
     /// What is live at the peak, largest first.
     pub fn live_at_peak(&self) -> Vec<Live> {
-        let Some(program) = self.program() else { return Vec::new() };
-        let mut groups: FxHashMap<Option<Span>, (Live, Range<u32>)> = FxHashMap::default();
-        for value in
-            program.pressure.live_at_peak.iter().filter_map(|&index| program.pressure.values.get(index as usize))
-        {
+        let Some(Program { pressure, .. }) = self.program() else { return Vec::new() };
+        let mut groups: FxHashMap<Option<Span>, (Option<&Named>, Vec<&LiveValue>)> = FxHashMap::default();
+        for value in pressure.live_at_peak.iter().filter_map(|&index| pressure.values.get(index as usize)) {
             let place = self.place(value.origin);
             let variable = self.longest_holder(place);
-            let made = place.primary(&self.module);
-            let (live, range) = groups.entry(variable.map(|it| it.span).or(made)).or_insert_with(|| {
-                let excerpt = || made.map(|span| text::excerpt(self.module.locate(span).text(), Self::EXCERPT_CHARS));
-                let name = variable.map(|it| it.name.to_string()).or_else(excerpt);
-                (Live { name, variable: variable.cloned(), bytes: 0, made, last_used: None }, value.live.clone())
-            });
-            live.bytes += value.bytes;
-            if value.live.start < range.start {
-                live.made = made.or(live.made);
-            }
-            *range = range.start.min(value.live.start)..range.end.max(value.live.end);
+            let key = variable.map(|it| it.span).or(place.primary(&self.module));
+            groups.entry(key).or_insert((variable, Vec::new())).1.push(value);
         }
-        let finish = |(live, range): (Live, Range<u32>)| Live {
-            made: live.made.or(live.variable.as_ref().map(|variable| variable.span)),
-            last_used: self.span_of_point(range.end.saturating_sub(1)),
-            ..live
+        let live = |(key, (variable, values)): (Option<Span>, (Option<&Named>, Vec<&LiveValue>))| {
+            let excerpt = || key.map(|span| text::excerpt(self.module.locate(span).text(), Self::EXCERPT_CHARS));
+            let (made, last_used) = key.map_or((None, None), |key| self.live_range(key, &values));
+            Live {
+                name: variable.map(|it| it.name.to_string()).or_else(excerpt),
+                variable: variable.cloned(),
+                bytes: values.iter().map(|value| value.bytes).sum(),
+                made: made.or(key),
+                last_used,
+            }
         };
-        let mut all: Vec<_> = groups.into_values().map(finish).collect();
+        let mut all: Vec<_> = groups.into_iter().map(live).collect();
         all.sort_by(|a, b| (b.bytes, a.made, &a.name).cmp(&(a.bytes, b.made, &b.name)));
         all
+    }
+
+    /// The first place in the text that makes one of the values, and the last that ends one. They are told in terms of
+    /// the function around `home`, where a use in a callee is its call.
+    fn live_range(&self, home: Span, values: &[&LiveValue]) -> (Option<Span>, Option<Span>) {
+        let function = self.module.functions[self.module.function_at(home).unwrap_or(self.function)].span;
+        let points = self.program().map_or(&[][..], |program| &program.pressure.points);
+        let at_home = |origin| self.place(origin).spans().find(|&span| contains(function, span));
+        let end = |value: &LiveValue| value.live.end.saturating_sub(1);
+        let made = values.iter().filter_map(|value| at_home(value.origin)).min();
+        let last_used = values.iter().filter_map(|value| at_home(points.get(end(value) as usize)?.0)).max();
+        let made = made.or_else(|| values.iter().find_map(|value| self.place(value.origin).primary(&self.module)));
+        (made, last_used.or_else(|| self.span_of_point(values.iter().map(|value| end(value)).max()?)))
     }
 
     /// A value passes through parameters and copies. The name that best says why it stays live is the outermost, which
     /// is one in the function being compiled if there is any.
     fn longest_holder<'a>(&self, place: &'a Place) -> Option<&'a Named> {
         let own = self.module.functions[self.function].span;
-        let is_own = |holder: &&Named| crate::module::contains(own, holder.span);
+        let is_own = |holder: &&Named| contains(own, holder.span);
         place.holders.iter().filter(is_own).min_by_key(|holder| holder.span).or(place.holders.first())
     }
 
@@ -95,20 +101,30 @@ impl Compiled {
         let holds = |origin| self.place(origin).holders.iter().any(|holder| holder.span == variable);
         let scratch: u32 =
             program.pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
-        let values: Vec<_> = program.pressure.values.iter().filter(|value| holds(value.origin)).collect();
-        let mut preamble = program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
+        let mut values: Vec<_> = program.pressure.values.iter().filter(|value| holds(value.origin)).collect();
+        // An expression that takes several instructions gives its origin to the values between them too.
+        let is_intermediate = |value: &LiveValue| {
+            let last_use = program.pressure.points.get(value.live.end.saturating_sub(1) as usize);
+            last_use.is_some_and(|point| point.0 == value.origin)
+        };
+        if !values.iter().all(|value| is_intermediate(value)) {
+            values.retain(|value| !is_intermediate(value));
+        }
+        let main = || program.operations.iter().filter(|it| !it.in_preamble);
+        let preamble = || program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
         Some(if scratch > 0 {
             Fate::Scratch { bytes: scratch }
-        } else if !values.is_empty() {
-            self.in_registers(program, values)
-        } else if preamble.any(|emitted| holds(emitted.origin)) {
+        } else if preamble().any(|it| holds(it.origin)) && !main().any(|it| holds(it.origin)) {
             Fate::Preamble
-        } else {
+        } else if values.is_empty() {
             Fate::FoldedAway
+        } else {
+            self.in_registers(program, variable, values)
         })
     }
 
-    fn in_registers(&self, program: &Program, mut values: Vec<&LiveValue>) -> Fate {
+    fn in_registers(&self, program: &Program, variable: Span, mut values: Vec<&LiveValue>) -> Fate {
+        let (made, last_used) = self.live_range(variable, &values);
         values.sort_by_key(|value| value.live.start);
         // A value's last use may share an instruction, and a register, with the next one's definition.
         let ends = values
@@ -133,12 +149,8 @@ impl Compiled {
             lane_bits,
             registers: registers.collect(),
             spilled: values.iter().any(|value| value.spilled),
-            made: values.iter().find_map(|value| self.place(value.origin).primary(&self.module)),
-            last_used: values
-                .iter()
-                .map(|value| value.live.end)
-                .max()
-                .and_then(|end| self.span_of_point(end.saturating_sub(1))),
+            made,
+            last_used,
         }
     }
 
