@@ -109,7 +109,7 @@ fn a_hover_says_what_became_of_a_variable() {
             float once = exp(gain) * log(gain);
             mediump vec2 held = uv;
             held = held * held;
-            colour = vec4(held, folded, once * uv.x);
+            colour = vec4(sin(held), folded, once * uv.x);
         }";
     let mut client = Client::on(&[(A, &fragment(body))]);
     assert!(client.hover(A, "fol|ded").contains("folded away"));

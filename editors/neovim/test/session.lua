@@ -2,7 +2,7 @@
 --   nvim --headless --clean -l editors/neovim/test/session.lua
 
 local function eventually(what, condition)
-  assert(vim.wait(120000, condition, 20), "timed out waiting for " .. what)
+  assert(vim.wait(60000, condition, 20), "timed out waiting for " .. what)
   print("ok: " .. what .. "\n")
 end
 
@@ -100,6 +100,9 @@ eventually("the fix to be applied", function() return row_of(source, "mediump ve
 eventually("the spill to go", function() return not has_diagnostic(source, "spill") end)
 eventually("the lens to show the gain", function() return has_lens(source, " 0 spills %(%-%d+%)") end)
 eventually("the listing to follow", function() return row_of(pane, "stp") == nil end)
+
+vim.cmd("silent write")
+eventually("saving to reset the change", function() return has_lens(source, "^a630: %d+ instructions, ") end)
 
 vim.cmd.SpillscopeTarget("g13")
 eventually("another target", function() return row_of(pane, " on g13") == 1 and has_lens(source, "^g13: ") end)

@@ -6,9 +6,11 @@ local M = {}
 
 local group = vim.api.nvim_create_augroup("spillscope", {})
 
+--- Neovim 0.12 ignores the server's request to refresh lenses once a buffer has been edited, so they are restarted.
 ---@param buffer integer
 local function show_lenses(buffer)
   if vim.lsp.codelens.enable then
+    vim.lsp.codelens.enable(false, { bufnr = buffer })
     vim.lsp.codelens.enable(true, { bufnr = buffer })
   else
     vim.lsp.codelens.refresh({ bufnr = buffer })
@@ -24,6 +26,11 @@ local function attach(_, buffer)
   local function on(event, callback)
     vim.api.nvim_create_autocmd(event, { group = group, buffer = buffer, callback = function() callback() end })
   end
+  on({ "BufEnter", "BufWritePost" }, vim.schedule_wrap(function()
+    if vim.api.nvim_buf_is_valid(buffer) then
+      show_lenses(buffer)
+    end
+  end))
   on("CursorHold", vim.lsp.buf.document_highlight)
   on({ "CursorMoved", "InsertEnter" }, vim.lsp.buf.clear_references)
 end
@@ -41,6 +48,9 @@ end
 local function configure(settings)
   for _, client in ipairs(vim.lsp.get_clients({ name = "spillscope" })) do
     client:notify("workspace/didChangeConfiguration", { settings = { spillscope = settings } })
+    for buffer in pairs(client.attached_buffers) do
+      show_lenses(buffer)
+    end
   end
 end
 
