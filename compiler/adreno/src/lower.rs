@@ -189,6 +189,8 @@ impl Hooks for Lowering<'_> {
             Op::Alu(Alu::FRcp | Alu::FSqrt | Alu::FRsq | Alu::FLog2 | Alu::FExp2 | Alu::FSin | Alu::FCos) => {
                 SPECIAL_FUNCTION
             }
+            // Reading a const narrows it, and most instructions can widen their result.
+            Op::Alu(Alu::F2F) => 0.0,
             Op::Alu(_) => 1.0,
             Op::Phi => 2.0,
             Op::Load(_) if is_direct() => 0.0,

@@ -22,6 +22,7 @@ use crate::{Gpu, emit, isa, profile, schedule, select, simulate};
 const VEC4_UNITS: u16 = 8;
 
 const PRIVATE_MEMORY_GRANULE: u32 = 512;
+const MOST_PRIVATE_BYTES: u32 = 1 << 20;
 
 /// What every stage after selection needs.
 struct Context {
@@ -72,7 +73,14 @@ impl Target for Gpu {
         let natural_limit = Residency::new(self, entry).register_limit(select::has_barrier(&specialised.main));
         let register_limit = options.register_limit.map_or(natural_limit, |limit| limit.clamp(1, natural_limit));
 
-        let (mut function, facts) = select::select(self, entry, &specialised, register_limit, &attributes)?;
+        let (mut function, facts) =
+            select::select(self, entry, &specialised, register_limit, &attributes).map_err(|error| {
+                let is_known = shader.function.insts.iter().any(|inst| inst.origin == error.origin);
+                if is_known { error } else { Unsupported::new(error.message) }
+            })?;
+        if facts.manifest.private_bytes > MOST_PRIVATE_BYTES {
+            return Err(Unsupported::new("a thread's arrays take more than 1 MiB"));
+        }
         if facts.manifest.shared_bytes > SHARED_MEMORY_BYTES {
             return Err(Unsupported::new("Adreno has only 32 KiB of shared memory"));
         }

@@ -79,7 +79,7 @@ impl Selector<'_> {
             Source::register(self.alu_to(template, self.class(half), &sources), half)
         } else {
             match op {
-                Alu::FNeg => self.modified(a, true, |modifiers| modifiers ^ Modifiers::NEG),
+                Alu::FNeg => self.negate(args[0]),
                 Alu::FAbs => self.modified(a, true, |_| Modifiers::ABS),
                 Alu::Not if inst.ty.bits == 1 => self.alu(Opcode::SubU, &[Source::immediate(1, true), a]),
                 Alu::Not => self.modified(a, false, |modifiers| modifiers ^ Modifiers::NEG),
@@ -107,12 +107,28 @@ impl Selector<'_> {
         Source { modifiers: change(source.modifiers), float, ..source }
     }
 
+    /// A product that nothing else needs is made negative, since not every user can take a modifier.
+    fn negate(&mut self, value: ir::Value) -> Source {
+        let flip = |modifiers| modifiers ^ Modifiers::NEG;
+        let Some(factors) = self.unshared_product(value) else { return self.modified(self.get(value), true, flip) };
+        let negated = self.modified(self.get(factors[0]), true, flip);
+        self.alu(Opcode::MulF, &[negated, self.get(factors[1])])
+    }
+
+    fn unshared_product(&self, value: ir::Value) -> Option<ir::Values> {
+        let (op, factors) = self.ir.function.as_alu(value)?;
+        (op == Alu::FMul && self.ir.users[value.inst().index()].count == 1).then_some(factors)
+    }
+
     /// An instruction whose result only this clamps can clamp it itself.
     fn saturate(&mut self, value: ir::Value) -> Source {
         let source = self.get(value);
         let def = self.ir.function.def(value);
-        let is_own_result =
-            matches!(def.op, Op::Alu(op) if op.gives() == ir::Domain::Float && direct(op, false).is_some());
+        let is_own_result = match def.op {
+            Op::Alu(Alu::FNeg) => self.unshared_product(def.args[0]).is_some(),
+            Op::Alu(op) => op.gives() == ir::Domain::Float && direct(op, false).is_some(),
+            _ => false,
+        };
         if let Base::Register(result) = source.base
             && is_own_result
             && self.ir.users[value.inst().index()].count == 1

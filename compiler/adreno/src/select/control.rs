@@ -109,7 +109,9 @@ impl Selector<'_> {
     pub(super) fn preamble(&mut self) -> Result {
         self.branch(Opcode::Shps, &[], false);
         self.branch(Opcode::Getone, &[], true);
+        self.in_preamble = true;
         self.body()?;
+        self.in_preamble = false;
         self.effect(Opcode::Shpe, &[]);
         for _ in 0..2 {
             self.otherwise(&[]);
@@ -117,10 +119,6 @@ impl Selector<'_> {
         }
         self.made.clear();
         Ok(())
-    }
-
-    pub(super) fn is_in_preamble(&self) -> bool {
-        !self.control.frames.is_empty()
     }
 
     fn branch_for(&mut self, id: InstId, condition: ir::Value) -> (Opcode, SmallVec<[Src; 2]>) {

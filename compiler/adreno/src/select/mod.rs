@@ -155,6 +155,7 @@ struct Selector<'a> {
     code: Function,
     block: BlockId,
     origin: OriginId,
+    in_preamble: bool,
     facts: Facts,
     consts: ConstFile,
     default_block: DefaultBlock,
@@ -184,6 +185,7 @@ impl<'a> Selector<'a> {
             code,
             block,
             origin: OriginId::NONE,
+            in_preamble: false,
             facts: Facts { manifest, preloads, main: block, divergent, loops: 0, scratch_arrays },
             consts: ConstFile::new(gpu.consts(entry.stage)),
             default_block: DefaultBlock::default(),
@@ -219,6 +221,13 @@ impl<'a> Selector<'a> {
             }
             Op::Return => return self.return_(args),
             Op::Load(variable) => match self.ir.function.variables[variable.index()].storage {
+                // The preamble reads only those that are the same for a whole draw.
+                Storage::Input
+                    if self.in_preamble
+                        && let Some(builtin) = self.ir.function.variables[variable.index()].interface.builtin =>
+                {
+                    self.system_value(builtin)?
+                }
                 Storage::Input => return Ok(()),
                 Storage::Uniform => self.load_uniform(id, variable, args[0])?,
                 Storage::Preamble => self.load_preamble_result(variable),

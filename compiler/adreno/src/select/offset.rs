@@ -100,7 +100,7 @@ impl Selector<'_> {
 
     /// Whether a sum has a term that only it needs, and that a short multiplication can give.
     fn has_product(&self, value: ir::Value, depth: u32) -> bool {
-        let is_unshared = self.ir.users[value.inst().index()].count == 1 || depth == DEPTH;
+        let is_unshared = !self.ir.users[value.inst().index()].vary;
         match self.ir.function.as_alu(value).filter(|_| is_unshared && depth > 0) {
             Some((Alu::IAdd, args)) => args.iter().any(|&term| self.has_product(term, depth - 1)),
             Some((Alu::IMul, args)) => self.ir.function.constant(args[1]).is_some(),

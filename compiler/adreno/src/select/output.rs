@@ -36,7 +36,7 @@ impl Selector<'_> {
 
     /// The sources of `end` are the manifest's outputs in order, and then any results.
     pub(super) fn return_(&mut self, results: &[ir::Value]) -> Result {
-        if self.is_in_preamble() {
+        if self.in_preamble {
             return Ok(());
         }
         for &result in results.iter().filter(|&&result| self.ir.function.type_of(result) != ir::Type::HANDLE) {

@@ -2,7 +2,7 @@
 //!
 //! A comparison or a logic operation that decides a branch writes a predicate itself, where it stands.
 
-use spillscope_ir::{self as ir, Alu, Builtin, InstId, Op};
+use spillscope_ir::{self as ir, Alu, Builtin, InstId, Op, Subgroup};
 use spillscope_machine::mir::{Class, Effects};
 
 use super::operand::{Key, Source, Sources};
@@ -18,7 +18,9 @@ impl Selector<'_> {
         for inst in &self.ir.function.insts {
             let tests = match inst.op {
                 Op::If if let Some((_, tests)) = self.two_tests(inst.args[0]) => tests,
-                Op::If | Op::Discard | Op::Demote => [self.without_negation(inst.args[0]); 2],
+                Op::If | Op::Discard | Op::Demote | Op::Subgroup(Subgroup::All | Subgroup::Any | Subgroup::Ballot) => {
+                    [self.without_negation(inst.args[0]); 2]
+                }
                 _ => continue,
             };
             for (value, _) in tests {

@@ -1,0 +1,95 @@
+//! Registers, waves, spills and limits.
+
+use spillscope_adreno::{A630, A660, GPUS};
+use spillscope_glsl_syntax::Stage;
+use spillscope_machine::program::{Limiter, Program};
+use spillscope_machine::target::{Options, Target};
+
+use crate::{compile, lowered, try_compile};
+
+/// A kernel that holds so many vec4s across a barrier.
+fn holding(vec4s: u32, threads: u32) -> String {
+    let each = |line: &dyn Fn(u32) -> String| (0..vec4s).map(line).collect::<String>();
+    format!(
+        "#version 310 es
+        layout(local_size_x = {threads}) in; layout(std430) buffer Data {{ vec4 cells[]; }};
+        void main() {{ {} memoryBarrierBuffer(); barrier(); {} }}",
+        each(&|index| format!("vec4 v{index} = cells[{index}];")),
+        each(&|index| format!("cells[{index}] = v{};", (index + 1) % vec4s)),
+    )
+}
+
+fn waves(program: &Program) -> (u32, u32) {
+    program.figures.waves.unwrap()
+}
+
+#[test]
+fn registers_cost_waves_sooner_in_a_smaller_file() {
+    let text = holding(12, 64);
+    assert_eq!(waves(&compile(&A630, Stage::Compute, &text)), (12, 64));
+    assert_eq!(waves(&compile(&A660, Stage::Compute, &text)), (8, 64));
+}
+
+#[test]
+fn a_large_workgroup_gets_double_waves_while_it_needs_few_registers() {
+    let program = compile(&A630, Stage::Compute, &holding(3, 128));
+    assert_eq!((waves(&program), program.figures.occupancy), ((16, 128), 1.0));
+    assert_eq!(program.occupancy.limiter, Limiter::Nothing);
+    assert_eq!(waves(&compile(&A630, Stage::Compute, &holding(12, 128))), (12, 64));
+}
+
+#[test]
+fn a_barrier_lowers_the_limit_until_the_whole_workgroup_fits() {
+    assert_eq!(compile(&A630, Stage::Compute, &holding(14, 512)).figures.spills, 0);
+    let program = compile(&A630, Stage::Compute, &holding(14, 1024));
+    assert_eq!((program.figures.registers, program.pressure.limit_bytes), (12, 12 * 16));
+    assert!(program.figures.spills >= 8);
+}
+
+#[test]
+fn shared_memory_can_be_what_limits_waves() {
+    let text = "#version 310 es
+        layout(local_size_x = 64) in; layout(std430) buffer Data { float result; }; shared float tile[4096];
+        void main() { tile[gl_LocalInvocationIndex] = result; barrier(); result = tile[7]; }";
+    let program = compile(&A630, Stage::Compute, text);
+    assert_eq!((waves(&program), program.occupancy.limiter), ((4, 64), Limiter::SharedMemory));
+    let refusal = try_compile(&A630, &lowered(Stage::Compute, &text.replace("4096", "9000")), Options::default());
+    assert_eq!(refusal.unwrap_err().message, "Adreno has only 32 KiB of shared memory");
+}
+
+#[test]
+fn an_array_that_outgrows_the_registers_goes_to_private_memory() {
+    let with_len = |len: u32| {
+        let text = format!(
+            "#version 310 es
+            in int i, j; out float o; void main() {{ float a[{len}]; a[i] = 1.0; a[i + 1] = 2.0; o = a[j]; }}"
+        );
+        compile(&A630, Stage::Vertex, &text)
+    };
+    assert_eq!(with_len(180).figures.spills, 0);
+    let large = with_len(200);
+    assert_eq!((large.figures.spills, large.pressure.scratch_arrays[0].1), (2, 800));
+}
+
+#[test]
+fn the_steps_that_users_are_shown_are_those_of_a_vertex_shader() {
+    for gpu in GPUS {
+        let program = compile(gpu, Stage::Vertex, "#version 310 es\nvoid main() { gl_Position = vec4(1.0); }");
+        let shown: Vec<_> = gpu.description().occupancy_steps.iter().map(|step| (step.0, f64::from(step.1))).collect();
+        assert_eq!(program.occupancy.steps, shown, "{}", gpu.description().name);
+    }
+}
+
+#[test]
+fn the_binning_variant_keeps_the_position_and_the_registers_of_the_inputs() {
+    let text = "#version 310 es
+        in vec3 normal; in vec4 position; out vec3 shade;
+        void main() { shade = normalize(normal); gl_Position = position * 2.0; }";
+    let compiled = lowered(Stage::Vertex, text);
+    let [full, binning] =
+        [false, true].map(|binning| try_compile(&A630, &compiled, Options { binning, ..Options::default() }).unwrap());
+    let [full_manifest, manifest] = [&full, &binning].map(|program| program.manifest.to_json());
+    assert_eq!(manifest["attributes"], full_manifest["attributes"]);
+    assert_eq!(manifest["outputs"].as_array().unwrap().len(), 1);
+    assert_eq!(binning.figures.instructions, 5);
+}
