@@ -58,6 +58,11 @@ fn atomic(it: &Instruction, operands: &Operands) -> (Atomic, [u64; 2], usize) {
     (op, [value, operand(first + 1)], if is_wide { 8 } else { 4 })
 }
 
+/// A typed access to a buffer goes through its view as bytes.
+fn element_bytes(it: &Instruction) -> u32 {
+    if it.has(Flags::TYPED) { 1 } else { it.ty.bytes() }
+}
+
 impl Context<'_, '_, '_> {
     pub fn access_memory(&mut self, it: &Instruction) -> Result<(), Stop> {
         use Opcode::*;
@@ -121,7 +126,7 @@ impl Context<'_, '_, '_> {
             ),
             Ldgb => within(buffer()?, second.saturating_mul(4)),
             AtomicB | AtomicS => within(buffer()?, first.saturating_mul(4)),
-            _ => within(buffer()?, displaced.saturating_mul(it.ty.bytes())),
+            _ => within(buffer()?, displaced.saturating_mul(element_bytes(it))),
         })
     }
 
@@ -133,7 +138,7 @@ impl Context<'_, '_, '_> {
         if names_image && resources.has(Table::Images, operands.slot) {
             return self.access_image(it, operands, lane);
         }
-        let (mut results, bytes) = ([0; 8], it.ty.bytes() as usize);
+        let (mut results, bytes) = ([0; 8], element_bytes(it) as usize);
         match it.opcode {
             Getfiberid => results[0] = lane as u32,
             Getwid => results[0] = self.threads[lane].builtin(Builtin::SubgroupId)[0],
