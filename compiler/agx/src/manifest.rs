@@ -46,8 +46,6 @@ pub struct Manifest {
     pub outputs: Vec<InRegisters>,
     /// The first colour's alpha is 1, and is in no register.
     pub is_opaque: bool,
-    /// With early tests, discarding only clears this register's mask of the samples to store.
-    pub stored_samples: Option<u16>,
     /// The layout of the default uniform block.
     pub uniforms: Vec<UniformSlot>,
     /// The default block's slot among the uniform blocks.
@@ -80,7 +78,6 @@ impl Manifest {
             varyings: Vec::new(),
             outputs: Vec::new(),
             is_opaque: false,
-            stored_samples: None,
             uniforms: Vec::new(),
             default_block: None,
             blocks: Vec::new(),

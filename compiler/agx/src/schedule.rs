@@ -55,7 +55,10 @@ pub(crate) fn schedule(
     let mut ordered = |function, part| -> Result<_, Unsupported> {
         let mut selected = select(function, entry, part, &mut layout, &homes)?;
         poll();
-        lower_pressure(&mut selected.function, urgency);
+        // The preamble runs alone, so its registers cost no occupancy.
+        if part != Part::Preamble {
+            lower_pressure(&mut selected.function, urgency);
+        }
         Ok(Arc::new(selected))
     };
     let preamble = specialised.preamble.as_ref().map(|preamble| ordered(preamble, Part::Preamble)).transpose()?;

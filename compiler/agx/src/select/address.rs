@@ -155,7 +155,12 @@ impl Selector<'_> {
     pub(super) fn table_entry(&mut self, table: Source, slot: Linear, size: Size) -> Src {
         let (base, index, words) = (self.pushed(table), self.evaluate(slot, 0), u32::from(size.halves() / 2));
         let load = Operation::new(Opcode::DeviceLoad).with(Field::Format, Format::I32).with(Field::Shift, words - 1);
-        self.emit_shaped(load.with(Field::Mask, (1u32 << words) - 1), shape(size, 1), &[base, index]).into()
+        let entry = self.emit_shaped(
+            load.with(Field::Mask, (1u32 << words) - 1),
+            shape(Size::B32, words as usize),
+            &[base, index],
+        );
+        self.split(entry, size)[0]
     }
 
     pub(super) fn base(&mut self, space: Space, base: ir::Value) -> Src {

@@ -38,7 +38,7 @@ pub(super) struct State {
 
 /// The 32-bit words that the lanes in a mask take.
 pub(super) fn words_of(variable: &Variable, lanes: u8) -> u8 {
-    let spread = |lane: u8| (lanes >> lane & 1) * 0b11 << (2 * lane);
+    let spread = |lane: u8| ((lanes >> lane & 1) * 0b11) << (2 * lane);
     if variable.element.bits == 64 { (0..4).map(spread).sum() } else { lanes }
 }
 

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spillscope_ir::{self as ir, Alu, Builtin, InstId, Kind, Op, Stage, Storage, Variable, VariableId};
+use spillscope_machine::layout::Declaration;
 use spillscope_machine::target::Unsupported;
 
 use super::input::words_of;
@@ -250,8 +251,10 @@ impl Selector<'_> {
             (self.layout.manifest.is_opaque, mask) = (true, mask & 0b0111);
         }
         let register = first + u16::from(variable.interface.component) * size.halves();
+        // The shared passes have narrowed a relaxed colour's variable, which the application knows by its full width.
+        let bits = if variable.relaxed { 32 } else { variable.element.bits };
         self.layout.manifest.outputs.push(InRegisters {
-            variable: variable.into(),
+            variable: Declaration { bits, ..variable.into() },
             element,
             register,
             mask,

@@ -172,10 +172,6 @@ impl Context<'_, '_, '_> {
         let untested =
             if masks_samples && !driver::tests_later(self.manifest) { live - self.wave.tested } else { Mask::NONE };
         require(untested.is_empty(), "with `sample_mask` in use, a sample is neither tested nor killed")?;
-        if let Some(register) = self.manifest.stored_samples {
-            let stored = self.needed_by(live, Operand::register(register, Size::B16), 0)?;
-            live.into_iter().for_each(|lane| self.threads[lane].is_helper = stored[lane] & 1 == 0);
-        }
         let mut lacks_alpha = self.manifest.is_opaque;
         for entry @ InRegisters { variable, element, .. } in &self.manifest.outputs {
             for (component, register) in components(entry) {

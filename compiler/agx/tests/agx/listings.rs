@@ -221,3 +221,20 @@ fn a_vertex_shader_remaps_depth_and_flags_its_last_varying() {
     "#]],
     );
 }
+
+#[test]
+fn a_buffer_that_is_chosen_at_run_time_has_its_address_in_a_table() {
+    let text = "fn f {
+        resource $Data: storage_block binding=0 count=4
+        %i: b32 = param 0
+        %h: handle = resource $Data, %i
+        %v: b32 = read.storage.align4 %h, 8
+        return %v
+    }";
+    check(Stage::Compute, text, expect![[r#"
+        load r0_r1, du2, r0, lsl 1, i32, xy, a
+        wait a
+        load r0, dr0, 1, lsl 1, i32, x, b
+        wait b
+    "#]]);
+}
