@@ -8,6 +8,7 @@ import argparse
 import importlib
 import json
 import random
+import re
 import struct
 import sys
 import tempfile
@@ -26,6 +27,8 @@ WORDS = 4
 INDEX, PLACE = 8, 9
 # The first byte of each family of arithmetic, without the bits that are operands.
 OPCODES = (0x2A, 0x1A, 0x3A, 0x26, 0x16, 0x36, 0x0E, 0x1E, 0x2E, 0x7E, 0x3E, 0x12, 0x02, 0x32, 0x22, 0x6F)
+# Hints, uniforms, control flow, and 16-bit operations with a 32-bit result, which the emulator takes for 16 bits.
+LEFT_OUT = re.compile(r"\^| d?u\d|cf|^(if|else|while|pop_exec) |^h\w+ \$?r\d+,")
 EDGES = (0, 1, 2, 31, 32, 33, 0x7FFF, 0x8000, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF, 0x0040_0000, 0x0080_0000)
 FLOATS = (0x3F80_0000, 0xBF80_0001, 0x7F80_0000, 0x7FC0_0000, 0x3C00_BC01, 0x7C00_7E00, 0x477F_F000, 0x3380_0000)
 
@@ -59,7 +62,7 @@ def candidates(decoder: Decoder, generator: random.Random, count: int) -> list[t
             batch.append(bits.to_bytes(10, "little") + b"\x88\x00" * 7)
         for word in decoder.words(b"".join(batch)):
             text = word["operations"][0]["text"] if word["operations"] and word["offset"] % 24 == 0 else "^"
-            if not any(letter in text for letter in ("^", " u", " du", "cf")):
+            if not LEFT_OUT.search(text):
                 found.append((bytes.fromhex(word["bytes"]), text))
     return found
 

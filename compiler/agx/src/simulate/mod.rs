@@ -184,7 +184,8 @@ impl Context<'_, '_, '_> {
     fn step(&mut self, part: &Part, index: usize) -> Result<Option<Pause>, Stop> {
         use Opcode::*;
         let Some(it) = part.code.get(index).filter(|it| it.opcode() != Stop) else {
-            let is_balanced = self.wave.active == self.wave.all;
+            // A discarded thread may be left masked off.
+let is_balanced = (self.wave.all - self.wave.active).into_iter().all(|lane| self.threads[lane].is_helper);
             return require(is_balanced, "ends with threads masked off: the nesting does not balance")
                 .map(|()| Some(Pause::End));
         };

@@ -14,8 +14,10 @@ pub(super) const UNWRITTEN_BYTE: u8 = 0xa5;
 const SHARED_PAGE: u64 = 0x200;
 const SCRATCH_PAGE: u64 = SHARED_PAGE + 1;
 /// Storage images have addresses only for atomics, which work on texels of one word.
-const FIRST_IMAGE_PAGE: u64 = 0x300;
-const FIRST_DRIVER_PAGE: u64 = 0x400;
+/// They share the last page of the storage buffers, since descriptors hold addresses of only 40 bits.
+const IMAGE_PAGE: u64 = 0xff;
+const IMAGE_BYTES: u32 = 1 << 24;
+const FIRST_DRIVER_PAGE: u64 = SCRATCH_PAGE + 1;
 const TEXEL_BYTES: u32 = 4;
 /// The largest default uniform block.
 const MOST_UNIFORM_BYTES: u64 = 1 << 24;
@@ -140,16 +142,16 @@ impl<'a> Memory<'a> {
         let [extent, [x, y, z]] = [image.extent(0), position.map(|it| it as u32)].map(|it| layer_last(image, it));
         let is_inside = x < extent[0] && y < extent[1] && z < extent[2];
         let offset =
-            if is_inside { z * Self::layer_stride(image) + (y * extent[0] + x) * TEXEL_BYTES } else { u32::MAX };
-        (FIRST_IMAGE_PAGE + id as u64) << 32 | u64::from(offset)
+            if is_inside { z * Self::layer_stride(image) + (y * extent[0] + x) * TEXEL_BYTES } else { IMAGE_BYTES - 1 };
+        (IMAGE_PAGE << 32) + id as u64 * u64::from(IMAGE_BYTES) + u64::from(offset)
     }
 
     fn texel_at(&mut self, address: u64) -> Option<(&mut Image, [i32; 3])> {
-        let id = (address >> 32).checked_sub(FIRST_IMAGE_PAGE)? as usize;
-        self.bindings.images.iter().nth(id)?;
+        let (id, offset) = ((address as u32 / IMAGE_BYTES) as usize, address as u32 % IMAGE_BYTES);
+        self.bindings.images.iter().nth(id).filter(|_| address >> 32 == IMAGE_PAGE)?;
         let image = &mut self.bindings.images[id];
         let (stride, width) = (Self::layer_stride(image).max(1), image.extent(0)[0].max(1));
-        let (layer, index) = (address as u32 / stride, address as u32 % stride / TEXEL_BYTES);
+        let (layer, index) = (offset / stride, offset % stride / TEXEL_BYTES);
         let position = layer_last(image, [index % width, index / width, layer]);
         Some((image, position.map(|coordinate| coordinate as i32)))
     }
