@@ -27,8 +27,9 @@ WORDS = 4
 INDEX, PLACE = 8, 9
 # The first byte of each family of arithmetic, without the bits that are operands.
 OPCODES = (0x2A, 0x1A, 0x3A, 0x26, 0x16, 0x36, 0x0E, 0x1E, 0x2E, 0x7E, 0x3E, 0x12, 0x02, 0x32, 0x22, 0x6F)
-# Hints, uniforms, control flow, and 16-bit operations with a 32-bit result, which the emulator takes for 16 bits.
-LEFT_OUT = re.compile(r"\^| d?u\d|cf|^(if|else|while|pop_exec) |^h\w+ \$?r\d+,")
+# Hints, uniforms, control flow, and two things that the emulator does not model: 16-bit operations with a 32-bit
+# result, and the condition of a ballot on floats.
+LEFT_OUT = re.compile(r"\^| d?u\d|cf|^(if|else|while|pop_exec) |^h\w+ \$?r\d+,|^ballot.* f\w+")
 EDGES = (0, 1, 2, 31, 32, 33, 0x7FFF, 0x8000, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF, 0x0040_0000, 0x0080_0000)
 FLOATS = (0x3F80_0000, 0xBF80_0001, 0x7F80_0000, 0x7FC0_0000, 0x3C00_BC01, 0x7C00_7E00, 0x477F_F000, 0x3380_0000)
 
@@ -55,7 +56,11 @@ def candidates(decoder: Decoder, generator: random.Random, count: int) -> list[t
     for _ in range(count // 2000):
         batch = []
         for _ in range(2000):
-            bits = generator.getrandbits(80) & generator.getrandbits(80) & ~(0b111 << 12 | 0b111 << 19 | 0b111 << 31 | 0x3F)
+            bits = (
+                generator.getrandbits(80)
+                & generator.getrandbits(80)
+                & ~(0b111 << 12 | 0b111 << 19 | 0b111 << 31 | 0x3F)
+            )
             tail = generator.choice((32, 40, 40, 52, 52, 64))
             bits = (bits & ((1 << tail) - 1) | bits & 0b111 << 61) | generator.choice(OPCODES)
             # What follows a shorter instruction is passed over two bytes at a time, up to the stops.
@@ -102,7 +107,9 @@ def main() -> int:
     arguments = parser.parse_args()
     sys.path.insert(0, str(arguments.applegpu))
     applegpu, generator = importlib.import_module("applegpu"), random.Random(1)
-    inputs = [generator.choice((*EDGES, *FLOATS, *generator.choices(range(1 << 32), k=12))) for _ in range(THREADS * WORDS)]
+    inputs = [
+        generator.choice((*EDGES, *FLOATS, *generator.choices(range(1 << 32), k=12))) for _ in range(THREADS * WORDS)
+    ]
     tried = candidates(Decoder(arguments.binary, "g13"), generator, arguments.count)
     cases = [(code, text, expected) for code, text in tried if (expected := emulate(applegpu, code, inputs))]
     with tempfile.TemporaryDirectory() as folder:

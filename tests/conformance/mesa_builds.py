@@ -48,7 +48,9 @@ def adreno(record: Json, workgroup: list[int]) -> Build:
     target, figures, directives = record["target"], record["figures"], "\n".join(record["code"]["main"]["directives"])
     system_values = [
         {
-            "value": {"builtin": "gl_WorkGroupID" if component(register) >= component("r48.x") else "gl_LocalInvocationID"},
+            "value": {
+                "builtin": "gl_WorkGroupID" if component(register) >= component("r48.x") else "gl_LocalInvocationID"
+            },
             "register": component(register),
             "components": 3,
             "half": False,
@@ -84,10 +86,10 @@ def adreno(record: Json, workgroup: list[int]) -> Build:
 def adreno_damage(record: Json) -> Iterator[tuple[str, bytes]]:
     """The code with one wait or delay taken out, in each way that it can be."""
     code = bytes.fromhex(record["code"]["main"]["hex"])
-    flags = {"(sy)": 1 << 60, "(ss)": 1 << 44}
+    flags = {"sy": 1 << 60, "ss": 1 << 44}
     for unit in record["code"]["main"]["units"]:
         offset, text = unit["offset"], unit["text"]
-        masks = {name: mask for name, mask in flags.items() if name in text}
+        masks = {name: mask for name, mask in flags.items() if f"({name})" in text}
         if re.search(r"\(rpt\d\)nop", text):
             masks["nops"] = 7 << 40
         elif "(nop" in text:
