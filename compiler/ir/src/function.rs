@@ -55,6 +55,7 @@ pub struct Function {
 impl Index<InstId> for Function {
     type Output = Inst;
 
+    #[inline]
     fn index(&self, id: InstId) -> &Inst {
         &self.insts[id.index()]
     }
@@ -70,24 +71,32 @@ impl Function {
         Value::whole(id, self[id].ty.lanes)
     }
 
+    #[inline]
     pub fn def(&self, value: Value) -> &Inst {
         &self[value.inst()]
     }
 
+    #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.def(value).ty.with_lanes(value.lanes())
     }
 
+    #[inline]
     pub fn bits(&self, value: Value) -> u8 {
         self.def(value).ty.bits
     }
 
     /// The operand that names these lanes most directly: past a `Vec`, if they all come from one instruction.
+    #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        let def = self.def(value);
-        if def.op != Op::Vec {
-            return value;
+        match self.def(value) {
+            Inst { op: Op::Vec, args, .. } if value.lanes() == 1 => args[usize::from(value.pick(0))],
+            def @ Inst { op: Op::Vec, .. } => Self::resolve_lanes(def, value),
+            _ => value,
         }
+    }
+
+    fn resolve_lanes(def: &Inst, value: Value) -> Value {
         let parts = value.picks().map(|pick| def.args[usize::from(pick)]);
         let source = def.args[usize::from(value.pick(0))].inst();
         if parts.clone().all(|part| part.inst() == source) {
@@ -98,6 +107,7 @@ impl Function {
     }
 
     /// The bits that every lane of a value holds, if it is one constant.
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self.def(self.resolve(value)).op {
             Op::Const(bits) => Some(bits),

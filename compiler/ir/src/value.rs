@@ -137,11 +137,13 @@ impl Value {
     }
 
     /// Repeats a scalar. A vector is left as it is.
+    #[inline]
     pub fn splat(self, lanes: u8) -> Value {
         if self.lanes() == 1 && lanes > 1 { self.swizzle((0..lanes).map(|_| 0)) } else { self }
     }
 
     /// The same lanes of `replacement`, which stands for the instruction's whole result.
+    #[inline]
     pub fn of(self, replacement: Value) -> Value {
         if self.lanes() == 1 { replacement.lane(self.pick(0)) } else { replacement.swizzle(self.picks()) }
     }

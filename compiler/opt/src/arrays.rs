@@ -28,6 +28,9 @@ enum Home {
 }
 
 pub(crate) fn place_arrays(mut code: Code, algebra: Algebra) -> Result<Code, TooLarge> {
+    if code.function.variables.iter().all(|variable| variable.len == 1 || variable.storage == Storage::Uniform) {
+        return Ok(code);
+    }
     let is_indexed = indexed_variables(&code.function, &code.live);
     if !is_indexed.contains(&true) {
         return Ok(code);

@@ -15,13 +15,20 @@ pub(crate) struct Code {
     pub function: Function,
     pub structure: Structure,
     pub live: Liveness,
+    pub has_branch: bool,
+    pub has_loop: bool,
 }
 
 impl Code {
     pub fn new(function: Function) -> Self {
         let structure = Structure::of(&function);
         let live = Liveness::of(&function, &structure);
-        Self { function, structure, live }
+        let (mut has_branch, mut has_loop) = (false, false);
+        for id in live.ids() {
+            has_branch |= matches!(function[id].op, Op::If);
+            has_loop |= matches!(function[id].op, Op::Loop);
+        }
+        Self { function, structure, live, has_branch, has_loop }
     }
 
     /// Lets `pass` write the next version of a function that someone else owns.

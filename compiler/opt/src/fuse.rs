@@ -43,7 +43,10 @@ pub(crate) fn fuse(code: Code, stage: Stage) -> Code {
         return code;
     }
     let fusion = Fusion { uses: code.use_counts(), only_added, regroups: stage != Stage::Vertex };
-    code.rewrite(None, |rw| rw.copy_all(&mut |rw, id| fusion.replace(rw, id)))
+    code.rewrite(None, |rw| {
+        rw.is_verbatim = true;
+        rw.copy_all(&mut |rw, id| fusion.replace(rw, id));
+    })
 }
 
 impl Fusion {

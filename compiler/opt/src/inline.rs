@@ -42,7 +42,7 @@ impl<'a> Inliner<'a> {
         let callee = self.callees[index];
         let prepared = self.prepared[index].get_or_insert_with(|| {
             let structure = Structure::of(callee);
-            let live = Liveness::of(callee, &structure);
+            let live = Liveness::of_everything(callee);
             Prepared { structure, live, import: Box::new(builder.origins_mut().import(&callee.origins)) }
         });
         let body = relocate(callee, builder, &prepared.import);

@@ -22,6 +22,11 @@ impl Liveness {
         Self { lanes: search.lanes }
     }
 
+    /// For a function that has nothing dead.
+    pub(crate) fn of_everything(function: &Function) -> Self {
+        Self { lanes: function.insts.iter().map(|inst| inst.ty.lane_mask().max(1)).collect() }
+    }
+
     pub fn is_live(&self, id: InstId) -> bool {
         self.lanes[id.index()] != 0
     }

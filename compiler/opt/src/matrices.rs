@@ -22,6 +22,11 @@ struct Sum {
 }
 
 impl Regrouper {
+    pub fn applies(&self, function: &Function, id: InstId) -> bool {
+        let sum = Some(function.value(id)).filter(|value| value.lanes() > 1).and_then(|value| Sum::of(function, value));
+        sum.is_some_and(|sum| self.factors(function, &sum.columns, 1).is_some())
+    }
+
     pub fn replace(&self, rw: &mut Rewriter<'_>, id: InstId) -> Option<Value> {
         if rw.old[id].ty.lanes < 2 || rw.live.lanes(id) != rw.old[id].ty.lane_mask() {
             return None;

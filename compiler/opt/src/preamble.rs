@@ -206,6 +206,7 @@ fn compute(rw: &mut Rewriter<'_>, nodes: &[Node], homes: &[Option<VariableId>]) 
 }
 
 fn read_back(rw: &mut Rewriter<'_>, homes: &[Option<VariableId>]) {
+    rw.is_verbatim = true;
     for id in rw.live.ids() {
         let Some(home) = homes[id.index()] else {
             rw.copy_range(id, id.next());

@@ -60,7 +60,7 @@ pub(crate) fn promote<'a>(
         }
         match rw.old[id].op {
             Op::Return => promotion.leave(rw, id),
-            op if op.is_control() => promotion.follow_control(rw, id),
+            op if op.is_control() && !promotion.slots.is_empty() => promotion.follow_control(rw, id),
             _ if promotion.slot_of[id.index()] != NO_SLOT => promotion.access(rw, id),
             _ => rw.offer(id, &mut |rw, id| promotion.redirect(rw, id).or_else(|| replace(rw, id))),
         }
@@ -85,7 +85,9 @@ impl Promotion {
         let (slots, carried, on_entry, stand_ins) = Default::default();
         let mut promotion = Self { scope, slots, slot_of, carried, on_entry, stand_ins };
         promotion.find_slots(rw);
-        promotion.find_carried(rw);
+        if !promotion.slots.is_empty() {
+            promotion.find_carried(rw);
+        }
         promotion
     }
 

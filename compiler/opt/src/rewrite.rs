@@ -27,6 +27,8 @@ pub struct Rewriter<'a> {
     /// The new value of each old instruction. Its dead lanes hold anything.
     map: Vec<Value>,
     pub(crate) phis: PhiForm,
+    /// Set by a pass that gives nothing new to fold or number, so that what it only copies is copied quickly.
+    pub(crate) is_verbatim: bool,
 }
 
 /// How phis are copied.
@@ -66,7 +68,7 @@ impl<'a> Rewriter<'a> {
         builder: &'a mut Builder,
     ) -> Self {
         let map = vec![Value::whole(InstId(0), 4); old.insts.len()];
-        Self { old, structure, live, builder, map, phis: PhiForm::default() }
+        Self { old, structure, live, builder, map, phis: PhiForm::default(), is_verbatim: false }
     }
 
     /// The new value of an old operand.
@@ -76,7 +78,9 @@ impl<'a> Rewriter<'a> {
 
     /// The new values of an old instruction's operands.
     pub fn args(&self, id: InstId) -> Values {
-        self.old[id].args.iter().map(|&arg| self.get(arg)).collect()
+        let mut args = Values::from_slice(&self.old[id].args);
+        args.iter_mut().for_each(|arg| *arg = self.get(*arg));
+        args
     }
 
     /// Gives what is built next the origin and flags of an old instruction.
@@ -142,6 +146,10 @@ impl<'a> Rewriter<'a> {
                 let parts: Values = self.live_lanes(id).map(|lane| self.get(inst.args[usize::from(lane)])).collect();
                 let value = self.builder.vec(&parts);
                 self.set_live(id, value);
+            }
+            Op::Alu(_) | Op::Load(_) if self.is_verbatim && self.live.lanes(id) == inst.ty.lane_mask() => {
+                let args = self.args(id);
+                self.map[id.index()] = self.builder.append(inst.op, inst.ty, args);
             }
             _ => {
                 let (lanes, args) = self.live_operands(id);

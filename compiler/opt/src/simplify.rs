@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spillscope_ir::{Function, Op, ResourceId, VariableId};
+use spillscope_ir::{Function, Op, ResourceId, Storage, VariableId};
 
 use crate::code::Code;
 use crate::control::{returns::lower_returns, straighten::straighten};
@@ -41,9 +41,14 @@ pub fn simplify(function: &Function, callees: &[&Function]) -> Result<Function, 
     }
     let mut inliner = Inliner::new(callees);
     let regrouper = Regrouper::default();
-    let code = Code::copied(function, None, |rw| {
-        promote(rw, Scope::Locals, &mut |rw, id| inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)));
-    });
+    let has_local = function.variables.iter().any(|variable| variable.storage == Storage::Local);
+    let code = if has_local || !callees.is_empty() || function.ids().any(|id| regrouper.applies(function, id)) {
+        Code::copied(function, None, |rw| {
+            promote(rw, Scope::Locals, &mut |rw, id| inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)));
+        })
+    } else {
+        Code::new(function.clone())
+    };
     let mut function = straighten(lower_returns(code), None).compact();
     drop_unused_globals(&mut function);
     if function.insts.len() > MOST_INSTRUCTIONS { Err(TooLarge) } else { Ok(function) }

@@ -39,7 +39,10 @@ impl Builder {
 
     /// Joins scalars and vectors into one vector.
     pub fn vec(&mut self, parts: &[Value]) -> Value {
-        let lanes: Values = parts.iter().flat_map(|part| part.scalars()).map(|lane| self.resolve(lane)).collect();
+        let mut lanes = Values::new();
+        for part in parts {
+            part.scalars().for_each(|lane| lanes.push(self.resolve(lane)));
+        }
         let source = lanes[0].inst();
         if lanes.iter().all(|lane| lane.inst() == source) {
             return Value::picking(source, lanes.iter().map(|lane| lane.pick(0)));
@@ -71,7 +74,8 @@ impl Builder {
         debug_assert_eq!(args.len(), op.arity(), "{op:?}");
         let lanes = args.iter().fold(1, |most, arg| arg.lanes().max(most));
         let ty = ty.with_lanes(if op.shape() == Shape::Reduced { 1 } else { lanes });
-        let mut args: Values = args.iter().map(|arg| self.resolve(arg.splat(lanes))).collect();
+        let mut args = Values::from_slice(args);
+        args.iter_mut().for_each(|arg| *arg = self.resolve(arg.splat(lanes)));
         if !self.reachable {
             return self.undef(ty);
         }

@@ -7,12 +7,12 @@ mod arithmetic;
 mod control;
 mod globals;
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::rc::Rc;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use crate::{Alu, Flags, Function, Inst, InstId, Name, Op, OriginId, Origins, Parameter, Type, Value, Values};
 
@@ -136,8 +136,15 @@ impl Builder {
             Op::Resource(_) => self.flags & Flags::NON_UNIFORM,
             _ => self.flags & Flags::RELAXED,
         };
-        let args = args.iter().map(|&arg| self.resolve(arg)).collect();
+        let mut args = Values::from_slice(args);
+        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
         self.add(op, ty, flags, args)
+    }
+
+    /// Adds an instruction as it is, with no folding or numbering. Its operands must be resolved already.
+    pub fn append(&mut self, op: Op, ty: Type, args: Values) -> Value {
+        debug_assert!(!op.is_control() && op != Op::Phi);
+        if self.reachable { Value::whole(self.push(op, ty, self.flags, args), ty.lanes) } else { self.undef(ty) }
     }
 
     /// Adds an instruction that has no result.
@@ -157,13 +164,13 @@ impl Builder {
 
     /// Gives an equal instruction that is still in scope, or adds this one.
     fn number(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> Value {
-        let key = |inst: &Inst| FxBuildHasher.hash_one((inst.op, inst.ty, &inst.args[..]));
-        let hash = FxBuildHasher.hash_one((op, ty, &args[..]));
+        let key = |inst: &Inst| hash_of(inst.op, &inst.args);
+        let hash = hash_of(op, &args);
         let next = InstId(self.function.insts.len() as u32);
         let function = &self.function;
         let is_equal = |&id: &InstId| {
             let inst = &function[id];
-            inst.op == op && inst.ty == ty && inst.flags == flags && inst.args == args
+            inst.op == op && inst.ty == ty && inst.flags == flags && inst.args[..] == args[..]
         };
         let known = self.numbered.entry(hash, is_equal, |&id| key(&function[id])).or_insert(next).into_mut();
         if *known != next && self.region_is_open[self.region_of[known.index()] as usize] {
@@ -182,4 +189,15 @@ impl Builder {
         self.function.insts.push(Inst { op, ty, flags, origin, args });
         InstId(self.function.insts.len() as u32 - 1)
     }
+}
+
+/// Leaves out the type, which seldom tells two instructions apart.
+fn hash_of(op: Op, args: &[Value]) -> u64 {
+    let mut hasher = FxHasher::default();
+    match op {
+        Op::Alu(op) => op.hash(&mut hasher),
+        _ => op.hash(&mut hasher),
+    }
+    args.iter().for_each(|arg| arg.hash(&mut hasher));
+    hasher.finish()
 }

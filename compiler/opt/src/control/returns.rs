@@ -9,7 +9,7 @@ use super::flow::{Exits, Flow};
 use crate::code::Code;
 
 pub(crate) fn lower_returns(code: Code) -> Code {
-    if !code.has(|inst| matches!(inst.op, Op::If | Op::Loop)) {
+    if !code.has_branch && !code.has_loop {
         return code;
     }
     let flow = Flow::of(&code);

@@ -16,7 +16,7 @@ use crate::code::Code;
 const MOST_JUMPS: u32 = 64;
 
 pub(crate) fn straighten(code: Code, rules: Option<Rc<dyn Rules>>) -> Code {
-    if !code.has(|inst| inst.op == Op::Loop) {
+    if !code.has_loop {
         return code;
     }
     let flow = Flow::of(&code);

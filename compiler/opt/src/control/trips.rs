@@ -18,6 +18,8 @@ pub(super) struct Exit {
 pub(super) struct Iteration<'a> {
     code: &'a Code,
     start: InstId,
+    /// How many phis follow the loop's start.
+    carried: usize,
     values: Vec<Option<Lanes>>,
     /// The instructions that were known in the first iteration. No others can be later.
     followed: Vec<InstId>,
@@ -28,7 +30,8 @@ impl<'a> Iteration<'a> {
     pub fn first(code: &'a Code, start: InstId) -> Self {
         let end = code.structure.partner(start);
         let values = vec![None; end.index() - start.index()];
-        let mut iteration = Self { code, start, values, followed: Vec::new() };
+        let mut iteration =
+            Self { code, start, carried: code.function.phis_after(start).len(), values, followed: Vec::new() };
         for id in (start.0 + 1..end.0).map(InstId).filter(|&id| code.live.is_live(id)) {
             let inst = &code.function[id];
             let value = if iteration.is_carried(id) { iteration.get(inst.args[0]) } else { iteration.evaluate(id) };
@@ -71,7 +74,7 @@ impl<'a> Iteration<'a> {
             |constant| function.constant(constant).is_some_and(|bits| eval::signed(bits, function.bits(constant)) > 0);
         let def = function.def(value);
         match def.op {
-            Op::Phi if value.inst() > self.start && self.is_carried(value.inst()) => function
+            Op::Phi if self.is_carried(value.inst()) => function
                 .with_constant(def.args[1], Alu::IAdd)
                 .is_some_and(|(from, step)| from == value && is_positive(step)),
             Op::Alu(Alu::I2I) => self.rises(def.args[0]),
@@ -82,8 +85,7 @@ impl<'a> Iteration<'a> {
     }
 
     fn is_carried(&self, id: InstId) -> bool {
-        self.code.function[id].op == Op::Phi
-            && (self.start.0 + 1..id.0).rev().all(|before| self.code.function[InstId(before)].op == Op::Phi)
+        self.start < id && id.index() <= self.start.index() + self.carried
     }
 
     fn evaluate(&self, id: InstId) -> Option<Lanes> {

@@ -33,6 +33,9 @@ struct Plan {
 
 /// Also says whether any loop was unrolled.
 pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>) -> (Code, bool) {
+    if !code.has_loop {
+        return (code, false);
+    }
     let mut innermost = Vec::new();
     let mut latest = None;
     for (id, inst) in code.insts() {
@@ -41,9 +44,6 @@ pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>
             Op::EndLoop => innermost.extend(latest.take()),
             _ => {}
         }
-    }
-    if innermost.is_empty() {
-        return (code, false);
     }
     let flow = Flow::of(&code);
     let mut size = code.function.insts.len();

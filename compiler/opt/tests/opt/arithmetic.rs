@@ -196,3 +196,55 @@ fn a_load_sinks_into_the_arm_that_uses_it_but_not_into_a_loop() {
         "#]],
     );
 }
+
+#[test]
+fn a_product_of_matrices_times_a_vector_is_two_products_with_vectors() {
+    crate::check_simplified(
+        "fn f {
+           %a0: b32x2 = param 0
+           %a1: b32x2 = param 1
+           %b: b32x4 = param 2
+           %v: b32x2 = param 3
+           %p: b32x2 = fmul %a0, %b.xx
+           %q: b32x2 = fmul %a1, %b.yy
+           %c0: b32x2 = fadd %p, %q
+           %r: b32x2 = fmul %a0, %b.zz
+           %s: b32x2 = fmul %a1, %b.ww
+           %c1: b32x2 = fadd %r, %s
+           %t: b32x2 = fmul %c0, %v.xx
+           %u: b32x2 = fmul %c1, %v.yy
+           %result: b32x2 = fadd %t, %u
+           return %result
+         }",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_relaxed_counter_takes_16_bits_and_a_precise_sum_keeps_32() {
+    check(
+        Profile { half: Half::FLOATS | Half::INTEGERS, ..Profile::BASE },
+        "fn f {
+           %x: b32 = param 0
+           loop {
+             %i: b32 = phi 0, %n +relaxed +signed
+             %sum: b32 = phi 0.0, %next
+             %stop: b1 = ige %i, 100 +relaxed +signed
+             if %stop {
+               break
+             }
+             %more: b32 = fadd %sum, %x
+             %odd: b1 = flt %more, %x
+             if %odd {
+               %root: b32 = fsqrt %more
+             }
+             %next: b32 = phi %root, %more
+             %n: b32 = iadd %i, 1 +relaxed +signed
+             continue
+           }
+           %r: b32 = phi %sum
+           return %r
+         }",
+        expect![[""]],
+    );
+}

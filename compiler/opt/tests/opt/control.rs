@@ -289,3 +289,62 @@ fn a_loop_whose_results_go_unused_is_dropped() {
     "#]],
     );
 }
+
+#[test]
+fn a_branch_around_cheap_work_and_another_branch_merges_with_it() {
+    check(
+        Profile::BASE,
+        "fn f {
+           resource $data: storage_block
+           %x: b32 = param 0
+           %skip: b1 = param 1
+           if %skip {
+           } else {
+             %d: b1 = ilt %x, 8
+             if %d {
+               %data: handle = resource $data, 0
+               %a: b32 = read.storage.align4 %data, %x
+             }
+             %b: b32 = phi %a, 7
+           }
+           %r: b32 = phi 7, %b
+           return %r
+         }",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_loop_of_unknown_length_is_unrolled_to_the_end_of_its_array() {
+    check(
+        KEEPS_BRANCHES,
+        "fn f {
+           uniform @weights: float b32 len=2
+           %count: b32 = param 0
+           loop {
+             %i: b32 = phi 0, %n
+             %v: b32 = phi 1.5, %w
+             %stop: b1 = ige %i, %count
+             if %stop {
+               break
+             }
+             %weight: b32 = load @weights, %i
+             %w: b32 = fmul %v, %weight
+             %n: b32 = iadd %i, 1
+             continue
+           }
+           %r: b32 = phi %v
+           return %r
+         }",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_constant_outlives_the_loop_body_that_never_runs() {
+    check(
+        Profile::BASE,
+        &counting_loop("", 0, "").replace("fsin %v", "fmul %v, 2.5").replace("return %r", "return %r, 2.5"),
+        expect![[""]],
+    );
+}
