@@ -93,7 +93,14 @@ fn operation(rw: &mut Rewriter<'_>, id: InstId, half: Half) -> Option<Value> {
     let Inst { op, ty, flags, .. } = rw.old[id];
     let (lanes, mut args): (u8, Values) = rw.live_operands(id);
     let is_word = args.last().is_some_and(|&arg| rw.bits(arg) == 32);
-    let is_signed = flags.contains(Flags::SIGNED) && half.contains(Half::INTEGERS) && is_word;
+    let is_signed = flags.contains(Flags::SIGNED)
+        && half.contains(Half::INTEGERS)
+        && is_word
+        && args
+            .iter()
+            .flat_map(|arg| arg.scalars())
+            .filter_map(|lane| rw.constant(lane))
+            .all(|bits| i16::try_from(bits as i32).is_ok());
     let (narrowed, conversion) = match op {
         Op::Alu(Select) => (1..3, rw.phis.narrowed[id.index()]?),
         Op::Alu(I2F | U2F | B2F) if ty.bits == 32 => (0..0, F2F),

@@ -216,7 +216,21 @@ fn a_product_of_matrices_times_a_vector_is_two_products_with_vectors() {
            %result: b32x2 = fadd %t, %u
            return %result
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32x2 = param 0
+              %1: b32x2 = param 1
+              %2: b32x4 = param 2
+              %3: b32x2 = param 3
+              %4: b32x2 = fmul %2.xy, %3.xx
+              %5: b32x2 = fmul %2.zw, %3.yy
+              %6: b32x2 = fadd %4, %5
+              %7: b32x2 = fmul %0, %6.xx
+              %8: b32x2 = fmul %1, %6.yy
+              %9: b32x2 = fadd %7, %8
+              return %9
+            }
+        "#]],
     );
 }
 
@@ -245,6 +259,27 @@ fn a_relaxed_counter_takes_16_bits_and_a_precise_sum_keeps_32() {
            %r: b32 = phi %sum
            return %r
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32 = param 0
+              loop {
+                %1: b16 = phi 0:16, %8 +relaxed +signed
+                %2: b32 = phi 0, %7
+                %3: b1 = ige %1, 100:16
+                if %3 {
+                  break
+                } else {
+                }
+                %4: b32 = fadd %0, %2
+                %5: b1 = flt %4, %0
+                %6: b32 = fsqrt %4
+                %7: b32 = select %5, %6, %4
+                %8: b16 = iadd %1, 1:16
+                continue
+              }
+              %9: b32 = phi %2
+              return %9
+            }
+        "#]],
     );
 }

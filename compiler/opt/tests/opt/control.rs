@@ -310,7 +310,22 @@ fn a_branch_around_cheap_work_and_another_branch_merges_with_it() {
            %r: b32 = phi 7, %b
            return %r
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32 = param 0
+              %1: b1 = param 1
+              %2: b1 = ilt %0, 8
+              %3: b1 = not %1
+              %4: b1 = and %2, %3
+              if %4 {
+                %5: handle = resource $data, 0
+                %6: b32 = read.storage.align4 %5, %0
+              } else {
+              }
+              %7: b32 = phi %6, 7
+              return %7
+            }
+        "#]],
     );
 }
 
@@ -336,7 +351,39 @@ fn a_loop_of_unknown_length_is_unrolled_to_the_end_of_its_array() {
            %r: b32 = phi %v
            return %r
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32 = param 0
+              %1: b32x2 = vec 0, 1
+              %2: b1x2 = ilt %1, %0.xx
+              if %2.x {
+                %3: b32 = load @weights, 0
+                %4: b32 = fmul %3, 1.5
+                if %2.y {
+                  %5: b32 = load @weights, 1
+                  %6: b32 = fmul %4, %5
+                  loop +keep {
+                    %7: b32 = phi 2, %11
+                    %8: b32 = phi %6, %10
+                    %9: b1 = ige %7, %0
+                    if %9 {
+                      break
+                    } else {
+                    }
+                    %10: b32 = fmul undef, %8
+                    %11: b32 = iadd %7, 1
+                    continue
+                  }
+                  %12: b32 = phi %8
+                } else {
+                }
+                %13: b32 = phi %12, %4
+              } else {
+              }
+              %14: b32 = phi %13, 1.5
+              return %14
+            }
+        "#]],
     );
 }
 
@@ -345,6 +392,11 @@ fn a_constant_outlives_the_loop_body_that_never_runs() {
     check(
         Profile::BASE,
         &counting_loop("", 0, "").replace("fsin %v", "fmul %v, 2.5").replace("return %r", "return %r, 2.5"),
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32 = param 0
+              return %0, 2.5
+            }
+        "#]],
     );
 }
