@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Entry, Function, Name, OriginId, Shader, Stage};
+use spillscope_ir::{Entry, Function, Holder, Name, OriginId, Shader, Stage};
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Options, Staged, Unsupported};
 use spillscope_source::{Diagnostic, Severity};
@@ -157,7 +157,11 @@ impl<'db> Closures<'db> {
 fn locate(fault: &Fault, module: &Module, function: usize, ir: Option<&Function>) -> Failure {
     match fault {
         Fault::Internal(message) => Failure::Internal(message.clone()),
-        Fault::Unsupported(Unsupported { message, origin }) => {
+        Fault::Unsupported(Unsupported { message, origin, variables }) => {
+            let named =
+                variables.iter().filter_map(|(item, local)| module.language.holder(Holder { item, local: *local }));
+            let names: Vec<_> = named.map(|named| format!("`{}`", named.name)).collect();
+            let message = if names.is_empty() { message.clone() } else { format!("{message}: {}", names.join(", ")) };
             let trace = ir.filter(|_| *origin != OriginId::NONE).map(|ir| ir.origins.trace(*origin));
             let site = trace.and_then(|trace| trace.sites.iter().find_map(|&site| module.language.site(site)));
             Failure::unsupported(site.unwrap_or(module.functions[function].name_span), message)

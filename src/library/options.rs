@@ -84,6 +84,8 @@ stages! {
     Fragment,
     /// Once for each thread of a dispatch.
     Compute,
+    /// Once for each fragment, to combine it with the framebuffer. Only Midgard has it.
+    Blend,
 }
 
 /// Settings for every file of a [`Compiler`](crate::Compiler). They have the last word over any `spillscope.toml`.

@@ -168,11 +168,23 @@ pub enum Stage {
     Geometry,
     Fragment,
     Compute,
+    /// Combines a fragment's colours with the framebuffer's. It has only the [`Stage::BLEND_INPUTS`], and one output.
+    Blend,
 }
 
 impl Stage {
-    pub const ALL: [Stage; 6] =
-        [Self::Vertex, Self::TessControl, Self::TessEvaluation, Self::Geometry, Self::Fragment, Self::Compute];
+    pub const ALL: [Stage; 7] = [
+        Self::Vertex,
+        Self::TessControl,
+        Self::TessEvaluation,
+        Self::Geometry,
+        Self::Fragment,
+        Self::Compute,
+        Self::Blend,
+    ];
+
+    /// The names of a blend shader's inputs: the two source colours, and the destination.
+    pub const BLEND_INPUTS: [&str; 3] = ["blendSource", "blendSecondSource", "blendDestination"];
 
     pub const fn name(self) -> &'static str {
         match self {
@@ -182,6 +194,7 @@ impl Stage {
             Self::Geometry => "geometry",
             Self::Fragment => "fragment",
             Self::Compute => "compute",
+            Self::Blend => "blend",
         }
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use spillscope_ir::{OriginId, Shader};
+use spillscope_ir::{Name, OriginId, Shader};
 use spillscope_run::{Executor, Stop};
 
 use crate::encoding::Word;
@@ -35,11 +35,13 @@ pub struct Unsupported {
     pub message: String,
     /// An origin in the table of the function that was compiled, or none if a later pass made it.
     pub origin: OriginId,
+    /// The variables that are to blame, each as a [`Holder`](spillscope_ir::Holder)'s item and local.
+    pub variables: Vec<(Name, Option<u32>)>,
 }
 
 impl Unsupported {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), origin: OriginId::NONE }
+        Self { message: message.into(), origin: OriginId::NONE, variables: Vec::new() }
     }
 }
 

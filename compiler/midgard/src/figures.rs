@@ -18,7 +18,7 @@ pub const OCCUPANCY_STEPS: &[(u32, f32)] = &[(4, 1.0), (8, 0.5), (16, 0.25)];
 pub struct Source {
     loops: u32,
     samples: Samples,
-    origins: Arc<Origins>,
+    pub origins: Arc<Origins>,
 }
 
 impl Source {

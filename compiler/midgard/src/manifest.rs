@@ -45,7 +45,8 @@ pub struct Manifest {
     /// A fetch names sampler 0, whatever that is.
     pub resources: Vec<ResourceSlot>,
     /// A vertex shader's attributes, or a fragment shader's varyings. `gl_FragCoord`, `gl_PointCoord` and
-    /// `gl_FrontFacing` (all ones or zero) are varyings too.
+    /// `gl_FrontFacing` (all ones or zero) are varyings too. A blend shader's are its source colours, and the
+    /// index is their register.
     pub inputs: Vec<Slot>,
     /// A vertex shader's varyings, or a fragment shader's render targets.
     ///
@@ -84,8 +85,6 @@ pub enum SystemValue {
     VertexOffsets,
     /// The address of a table that has, for each sample, two 16-bit coordinates in 256ths of a pixel.
     SamplePositions,
-    /// Four floats.
-    BlendConstant,
 }
 
 /// One element of an input or output, such as a matrix's column.
@@ -151,7 +150,6 @@ impl std::fmt::Display for SystemValue {
             Self::TextureSamples(texture) => write!(f, "samples of texture {texture}"),
             Self::VertexOffsets => f.write_str("vertex offsets"),
             Self::SamplePositions => f.write_str("sample positions"),
-            Self::BlendConstant => f.write_str("blend constant"),
         }
     }
 }
@@ -162,8 +160,11 @@ impl spillscope_machine::program::Manifest for Manifest {
     }
 
     fn header(&self) -> Vec<String> {
-        let (inputs, outputs) =
-            if self.stage == Stage::Vertex { ("attribute", "varying") } else { ("varying", "target") };
+        let (inputs, outputs) = match self.stage {
+            Stage::Vertex => ("attribute", "varying"),
+            Stage::Blend => ("register", "target"),
+            _ => ("varying", "target"),
+        };
         let mut lines = Vec::new();
         for (direction, table, slots) in [("in", inputs, &self.inputs), ("out", outputs, &self.outputs)] {
             lines.extend(

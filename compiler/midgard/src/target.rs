@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Shader, Stage};
+use spillscope_ir::{Origins, Shader, Stage};
 use spillscope_machine::encoding::Word;
-use spillscope_machine::program::Program;
+use spillscope_machine::program::{Pressure, Program};
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
 use spillscope_run::{Executor, Stop};
 
@@ -22,6 +22,8 @@ use crate::{helpers, prepare, select};
 const MOST_WORKGROUP_THREADS: u32 = 128;
 /// A workgroup must be resident all at once. Above this many threads, that leaves it half the registers.
 const THREADS_WITH_ALL_REGISTERS: u32 = 64;
+/// The driver gives every shader that may call a blend shader this many.
+const BLEND_REGISTERS: u8 = 8;
 /// What one operation and its condition can need.
 const FEWEST_REGISTERS: u32 = 4;
 
@@ -76,6 +78,7 @@ fn bundled(code: &Code, width: Width) -> Code {
 
 fn most_work_registers(shader: Shader<'_>, options: Options) -> Result<u8, Unsupported> {
     let threads = match shader.entry.stage {
+        Stage::Blend => return Ok(BLEND_REGISTERS),
         Stage::Vertex | Stage::Fragment => 1,
         Stage::Compute => shader.entry.workgroup_threads(),
         stage => return Err(Unsupported::new(format!("{} shaders, a stage that Midgard lacks", stage.name()))),
@@ -86,6 +89,22 @@ fn most_work_registers(shader: Shader<'_>, options: Options) -> Result<u8, Unsup
     }
     let most = u32::from(register::MAX_WORK) >> u32::from(threads > THREADS_WITH_ALL_REGISTERS);
     Ok(options.register_limit.map_or(most, |limit| limit.clamp(FEWEST_REGISTERS, most)) as u8)
+}
+
+fn too_much_to_blend(pressure: &Pressure, origins: &Origins) -> Unsupported {
+    let (origin, bytes) = pressure.points[pressure.peak as usize];
+    let mut variables = Vec::new();
+    for &value in &pressure.live_at_peak {
+        let holder = origins.trace(pressure.values[value as usize].origin).holders.first().copied();
+        let variable = holder.map(|holder| (holder.item.clone(), holder.local));
+        variables.extend(variable.filter(|variable| !variables.contains(variable)));
+    }
+    let message = format!(
+        "a blend shader that needs more than {BLEND_REGISTERS} work registers, as it cannot spill; \
+         {} values are live at once, in {bytes} bytes",
+        pressure.live_at_peak.len()
+    );
+    Unsupported { origin, variables, message }
 }
 
 fn staged<T: 'static>(staged: &Staged) -> Result<&T, Unsupported> {
@@ -114,10 +133,13 @@ impl Target for Midgard {
     fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
         let Scheduled { code, unscheduled, manifest, most_work, source } = staged(scheduled)?;
         let allocated = match allocate(code, manifest, *most_work, poll) {
-            Err(Failure::Crowded) => allocate(&bundled(unscheduled, Width::Single), manifest, *most_work, poll),
+            Err(Failure::Crowded | Failure::BlendSpills(_)) => {
+                allocate(&bundled(unscheduled, Width::Single), manifest, *most_work, poll)
+            }
             outcome => outcome,
         };
         let allocated = allocated.map_err(|failure| match failure {
+            Failure::BlendSpills(pressure) => too_much_to_blend(&pressure, &source.origins),
             Failure::Crowded => Unsupported::new("an operation whose operands do not fit Midgard's registers"),
             Failure::OutOfMemory => {
                 Unsupported::new("more than 128 KiB of spills, the most that Midgard's offsets reach")

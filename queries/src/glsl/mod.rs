@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use salsa::plumbing::FromId;
 use spillscope_glsl as glsl;
 use spillscope_glsl_syntax::{Item, ItemKind};
-use spillscope_ir::{Function, Name};
+use spillscope_ir::{Entry, Function, Name, Stage};
 use spillscope_source::{Diagnostic, Severity};
 
 use crate::database::Db;
@@ -151,15 +151,19 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         is_written: matches!(parse.items[*item].kind, ItemKind::Function(_)),
     };
     let main = survey.bodies.iter().position(|(_, key)| key == glsl::MAIN);
-    let entry_point =
-        main.zip(survey.entry).map(|(function, entry)| EntryPoint { name: "main".into(), function, entry });
+    let blend = stage::is_blend(unit.recipe(db).stage, unit.root(db).path(db)).then(|| Entry::new(Stage::Blend));
+    let entry_point = main.zip(survey.entry.map(|entry| blend.unwrap_or(entry))).map(|(function, entry)| EntryPoint {
+        name: "main".into(),
+        function,
+        entry,
+    });
     let module = Module {
         files: parse.files.iter().map(|file| Source::new(file.path.clone(), file.text.clone())).collect(),
         diagnostics,
         failure,
         functions: survey.bodies.iter().map(function).collect(),
         entry_points: entry_point.into_iter().collect(),
-        stage: stage.and_then(stage::to_ir),
+        stage: blend.map(|entry| entry.stage).or(stage.and_then(stage::to_ir)),
         language: Box::new(Glsl::new(Arc::clone(parse), table, survey.bodies.clone())),
     };
     Front::new(module, definitions.into_iter().map(Body::Glsl).collect())

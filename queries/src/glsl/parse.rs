@@ -38,13 +38,21 @@ pub(super) fn parse<'db>(db: &'db dyn Db, unit: Unit<'db>) -> (Arc<Parse>, Optio
         prelude: read_all(&recipe.prelude, "prelude"),
         epilogue: read_all(&recipe.epilogue, "epilogue"),
     };
-    if let Some(preset) = recipe.preset {
+    let is_blend = stage::is_blend(recipe.stage, path);
+    if is_blend {
+        presets::begin_blend(recipe.version, &mut options);
+    } else if let Some(preset) = recipe.preset {
         presets::apply(preset, &root, recipe.version, &mut options);
     }
 
     let mut parse = syntax::parse(&root, &options, &mut files);
     let defines = |name| stage::definition_of(&parse, name).is_some();
-    if recipe.preset.is_none() && defines("mainImage") && !defines("main") {
+    if is_blend {
+        match presets::call_blend(&parse, &mut options) {
+            Ok(()) => parse = syntax::parse(&root, &options, &mut files),
+            Err(problem) => problems.push(problem),
+        }
+    } else if recipe.preset.is_none() && defines("mainImage") && !defines("main") {
         presets::apply_undeclared_shadertoy(&parse, recipe.version, &mut options);
         parse = syntax::parse(&root, &options, &mut files);
     }

@@ -16,13 +16,20 @@ pub(super) fn from_ir(stage: ir::Stage) -> Stage {
         ir::Stage::TessControl => Stage::TessControl,
         ir::Stage::TessEvaluation => Stage::TessEvaluation,
         ir::Stage::Geometry => Stage::Geometry,
-        ir::Stage::Fragment => Stage::Fragment,
+        ir::Stage::Fragment | ir::Stage::Blend => Stage::Fragment,
         ir::Stage::Compute => Stage::Compute,
     }
 }
 
 pub(super) fn to_ir(stage: Stage) -> Option<ir::Stage> {
     ir::Stage::ALL.into_iter().find(|&known| from_ir(known) == stage)
+}
+
+/// A blend shader is checked as a fragment shader. A bare `.blend` is Blender's, so its name is `name.blend.glsl`.
+pub(super) fn is_blend(asked: Option<ir::Stage>, path: &Path) -> bool {
+    let is_named =
+        || extension(path) == "glsl" && path.file_stem().is_some_and(|stem| extension(stem.as_ref()) == "blend");
+    asked.map_or_else(is_named, |stage| stage == ir::Stage::Blend)
 }
 
 /// From `name.frag` or `name.frag.glsl`.

@@ -16,6 +16,7 @@ mod pressure;
 mod solve;
 mod spill;
 
+use spillscope_ir::Stage;
 use spillscope_machine::program::Pressure;
 
 use self::constraints::{Class, Constraints, Nodes};
@@ -42,12 +43,14 @@ pub struct Allocated {
     pub live_bytes: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Failure {
     /// A bundle needs more registers at once than there are.
     Crowded,
     /// Spills need more memory than an offset can reach.
     OutOfMemory,
+    /// A blend shader has no memory to spill to.
+    BlendSpills(Box<Pressure>),
 }
 
 /// `most_work` is the number of work registers that there would be with no uniform preloaded.
@@ -70,6 +73,12 @@ pub fn allocate(scheduled: &Code, manifest: &Manifest, most_work: u8, poll: &dyn
         if victims.iter().any(|victim| nodes.class[victim.index()] != Class::Work) {
             spiller.spill_to_work_registers(&victims, &nodes);
         } else {
+            if manifest.stage == Stage::Blend {
+                let unplaced = vec![None; code.nodes.len()];
+                return Err(Failure::BlendSpills(
+                    pressure::measure(code, &nodes, &liveness).report(&unplaced, &[], 0).into(),
+                ));
+            }
             demanded.get_or_insert_with(|| pressure::measure(code, &nodes, &liveness));
             if can_demote {
                 spiller.demote_uniforms(FREE_UNIFORMS.max(manifest.preloaded.len() - DEMOTED_AT_ONCE));

@@ -12,7 +12,7 @@ pub fn phis(code: &mut Code) {
     code.insts().filter_map(Inst::written).for_each(|(node, bytes)| written[node.index()] |= bytes);
     let is_candidate = |&(phi, source): &(Node, Node)| {
         code.nodes[phi.index()].role == Role::Phi
-            && code.nodes[source.index()].role != Role::Vector
+            && matches!(code.nodes[source.index()].role, Role::Plain | Role::Phi)
             && written[phi.index()] == written[source.index()]
     };
     let copies: Vec<(Node, Node)> = code.insts().filter_map(plain_copy).filter(is_candidate).collect();

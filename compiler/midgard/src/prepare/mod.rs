@@ -7,6 +7,8 @@ mod pipes;
 mod preload;
 mod projection;
 
+use spillscope_ir::Stage;
+
 use crate::manifest::Manifest;
 use crate::mir::Code;
 
@@ -17,6 +19,9 @@ pub fn prepare(code: &mut Code, manifest: &mut Manifest) {
     projection::fuse(code);
     coalesce::phis(code);
     branches::simplify(code);
-    manifest.preloaded = preload::uniforms(code);
+    // The uniform registers are still the fragment shader's when it calls a blend shader.
+    if manifest.stage != Stage::Blend {
+        manifest.preloaded = preload::uniforms(code);
+    }
     pipes::separate(code);
 }

@@ -23,6 +23,8 @@ fn uses_by(inst: &Inst) -> (Uses, Uses) {
     match inst.kind {
         Kind::LoadStore { .. } => (Uses::LOAD_STORE_READS, Uses::OTHERS_WRITE),
         Kind::Texture(_) => (Uses::TEXTURE_READS, Uses::TEXTURE_WRITES),
+        // It arrives in a work register.
+        Kind::Given => (Uses::ALU_READS, Uses::OTHERS_WRITE | Uses::ALU_READS),
         _ => (Uses::ALU_READS, Uses::OTHERS_WRITE),
     }
 }

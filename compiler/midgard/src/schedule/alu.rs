@@ -6,7 +6,7 @@ use super::constants::Constants;
 use super::ready::{Facts, is_doubling};
 use super::{Scheduler, Width};
 use crate::isa::{AluOp, Unit, register};
-use crate::mir::{Code, Dest, Inst, Kind, Reg, Src};
+use crate::mir::{Code, Dest, Inst, Kind, Reg, Role, Src};
 
 /// The lane of `r31` that holds a single condition.
 const CONDITION_LANE: u8 = 3;
@@ -24,6 +24,11 @@ pub struct Bundle {
     /// Nothing in the bundle may read it.
     pub unreadable: Reg,
     has_room: bool,
+}
+
+/// A blend shader's source is in `r0`, which the first stage of its writeout may overwrite.
+fn reads_first_colour(inst: &Inst, code: &Code) -> bool {
+    inst.reads().any(|(node, _)| code.nodes[node.index()].role == Role::Pinned(0))
 }
 
 impl Bundle {
@@ -48,6 +53,7 @@ impl Bundle {
             && inst.dest.reg != self.copied
             && !self.unwritable.contains(&inst.dest.reg)
             && (self.unreadable == Reg::None || !inst.reads_from(self.unreadable))
+            && (self.unreadable == Reg::None || unit.is_first_stage() || !reads_first_colour(inst, code))
             && (!facts.has_constants || self.constants_with(inst, code).is_some())
     }
 

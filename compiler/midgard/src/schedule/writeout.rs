@@ -16,15 +16,20 @@ const RETURN_ADDRESS: u8 = 0b1000;
 
 impl Scheduler<'_> {
     pub(super) fn begin_writeout(&mut self, bundle: &mut Bundle, writeout: &mut Inst) {
-        let Inst { kind: Kind::Writeout { destination, .. }, srcs: [colour, depth, stencil, _], origin, .. } =
-            *writeout
+        let Inst {
+            kind: Kind::Writeout { destination, returns, .. }, srcs: [colour, depth, stencil, _], origin, ..
+        } = *writeout
         else {
             return;
         };
         let mut arguments = Dest::new(Reg::Node(self.code.node(origin, Role::Pinned(ARGUMENTS))), 32, RETURN_ADDRESS);
-        let here = Src::new(Reg::Fixed(register::CONDITION), 32).lane(0);
-        bundle.put(Unit::VAdd, Inst::alu(AluOp::IAdd, arguments, &[here, Src::immediate(0)], origin));
-        let destination = if destination == 0 { Src::NONE } else { Src::immediate(destination) };
+        if returns {
+            bundle.put(Unit::VAdd, Inst::copy(arguments, std::mem::replace(&mut writeout.srcs[3], Src::NONE), origin));
+        } else {
+            let here = Src::new(Reg::Fixed(register::CONDITION), 32).lane(0);
+            bundle.put(Unit::VAdd, Inst::alu(AluOp::IAdd, arguments, &[here, Src::immediate(0)], origin));
+        }
+        let destination = if destination == 0 && !returns { Src::NONE } else { Src::immediate(destination) };
         let stencil_unit = if depth.reg == Reg::None { Unit::SMul } else { Unit::VLut };
         for (unit, lane, src) in
             [(Unit::SAdd, DESTINATION, destination), (Unit::SMul, DEPTH, depth), (stencil_unit, STENCIL, stencil)]

@@ -22,11 +22,13 @@ pub struct Flow {
     is_open: Vec<bool>,
     /// Whether the fragment has been demoted, in a shader that needs it as a helper afterwards.
     pub demoted: Option<Dest>,
+    /// Only a blend shader has one.
+    pub return_address: Option<Src>,
 }
 
 impl Flow {
     pub fn new(structure: Structure) -> Self {
-        Self { structure, frames: Vec::new(), is_open: vec![true], demoted: None }
+        Self { structure, frames: Vec::new(), is_open: vec![true], demoted: None, return_address: None }
     }
 
     pub fn region(&self) -> u32 {
@@ -49,7 +51,10 @@ impl Flow {
 
 impl Selector<'_> {
     /// What comes before the function's own code.
-    pub(super) fn begin(&mut self) {
+    pub(super) fn begin(&mut self) -> Selected {
+        if self.entry.stage == Stage::Blend && self.is_entry_point {
+            self.begin_blend()?;
+        }
         let (mut reads_tile, mut demotes, mut needs_demoted_helper, mut depth) = (false, false, false, 0);
         let mut takes_derivatives = false;
         for id in self.live.ids() {
@@ -77,6 +82,7 @@ impl Selector<'_> {
             self.copy(flag, no);
             self.flow.demoted = Some(flag);
         }
+        Ok(())
     }
 
     fn parameter(&mut self, id: InstId) {

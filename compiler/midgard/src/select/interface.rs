@@ -26,6 +26,7 @@ impl Selector<'_> {
                 self.load(id, address);
                 Ok(())
             }
+            (Storage::Input, _) if self.flow.return_address.is_some() => self.load_blend_input(id, variable),
             (Storage::Input, Some(builtin)) => self.builtin(id, variable, builtin),
             (Storage::Input, None) => self.input(id, variable, declared.interface.sampling),
             _ => self.unsupported("an array that is indexed at run time and is too large to become selects"),

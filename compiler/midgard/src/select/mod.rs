@@ -5,6 +5,7 @@
 //! A 64-bit vector has a node for each lane.
 
 mod arithmetic;
+mod blend;
 mod control;
 mod convert;
 mod image;
@@ -65,7 +66,7 @@ pub fn select(shader: Shader<'_>, manifest: &mut Manifest) -> Selected<Code> {
         tables: Tables::new(shader, &live, manifest)?,
         outputs: Vec::new(),
     };
-    selector.begin();
+    selector.begin()?;
     for id in live.ids() {
         selector.origin = function[id].origin;
         selector.instruction(id)?;

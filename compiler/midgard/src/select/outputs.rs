@@ -9,7 +9,7 @@ use crate::manifest::{NO_COLOUR, Slot};
 use crate::mir::{self, Dest, Inst, Reg, Role, Src, first_lanes};
 
 /// Where a blend shader finds the second colour.
-const SECOND_COLOUR: u8 = 2;
+pub const SECOND_COLOUR: u8 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -182,13 +182,19 @@ impl<'a> Selector<'a> {
         for is_retry in [false, true] {
             for (number, Writeout { destination, srcs, origin }) in (0..).zip(writeouts) {
                 let is_last = number + 1 == count;
-                let kind =
-                    mir::Kind::Writeout { destination: *destination, retry: first + count + 2 * number, is_last };
-                let arguments = Src::new(Reg::Fixed(1), 32);
-                let again = [Src::new(Reg::Fixed(0), 32), arguments.lane(0), arguments.lane(1), Src::NONE];
-                let srcs: [Src; 4] = std::array::from_fn(|index| {
-                    if is_retry && srcs[index].reg != Reg::None { again[index] } else { srcs[index] }
-                });
+                let (retry, returns) = (first + count + 2 * number, self.flow.return_address.is_some());
+                let kind = mir::Kind::Writeout { destination: *destination, retry, is_last, returns };
+                let mut srcs = [srcs[0], srcs[1], srcs[2], self.flow.return_address.unwrap_or(srcs[3])];
+                if is_retry {
+                    // The first attempt has left everything in its place.
+                    let arguments = Src::new(Reg::Fixed(1), 32);
+                    let last = if returns { arguments.lane(3) } else { Src::NONE };
+                    let again = [Src::new(Reg::Fixed(0), 32), arguments.lane(0), arguments.lane(1), last];
+                    srcs.iter_mut()
+                        .zip(again)
+                        .filter(|(src, _)| src.reg != Reg::None)
+                        .for_each(|(src, again)| *src = again);
+                }
                 self.origin = *origin;
                 self.insts.push(Inst::new(kind, Dest::NONE, &srcs, self.origin));
                 self.end_block();

@@ -139,6 +139,11 @@ impl<'a> Tables<'a> {
         UniformPlace { buffer: SYSTEM_BUFFER, offset: (first * QUADWORD) as u32, stride: QUADWORD as u32 }
     }
 
+    pub fn blend_source(&mut self, variable: VariableId, register: u8) {
+        let variable = (&self.function.variables[variable.index()]).into();
+        self.manifest.inputs.push(Slot { index: register.into(), variable, element: 0 });
+    }
+
     /// Finds or adds the index of an input's or an output's element.
     pub fn interface(&mut self, id: VariableId, element: u32) -> u16 {
         let variable = &self.function.variables[id.index()];

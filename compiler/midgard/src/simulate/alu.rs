@@ -1,7 +1,7 @@
 //! ALU bundles: two stages of operations, and then a branch.
 
 use smallvec::SmallVec;
-use spillscope_ir::Builtin;
+use spillscope_ir::{Builtin, Stage};
 use spillscope_run::Stop;
 
 use super::Context;
@@ -15,6 +15,7 @@ pub const CONDITION_LANE: u8 = 3;
 /// A writeout's depth, stencil, destination and return address.
 pub const ARGUMENTS: u8 = 1;
 pub const DESTINATION_LANE: u8 = 2;
+pub const RETURN_LANE: u8 = 3;
 const SECOND_COLOUR: u8 = 2;
 /// A blend shader may overwrite so many registers.
 const BLEND_REGISTERS: u8 = 4;
@@ -69,6 +70,9 @@ impl Context<'_, '_, '_> {
                 BranchOp::Writeout
                     if self.thread.index.is_multiple_of(2) || self.program.target(index, branch)? == Some(index) =>
                 {
+                    if self.program.manifest.stage == Stage::Blend {
+                        super::driver::check_return(&self.core.registers)?;
+                    }
                     self.write_out(names_destination);
                 }
                 _ => return self.program.target(index, branch),

@@ -2,10 +2,11 @@
 
 use spillscope_ir::{Builtin, Interpolation, Kind, Stage};
 use spillscope_machine::simulate::number::{narrow, widen};
-use spillscope_machine::simulate::{Memory, Resources, Thread, Work};
+use spillscope_machine::simulate::{Memory, Resources, Thread, Work, require};
 use spillscope_run::{Image, Stop};
 
-use super::registers::Vector;
+use super::alu::{ARGUMENTS, RETURN_LANE};
+use super::registers::{Registers, Vector};
 use crate::isa::QUADWORD;
 use crate::manifest::{DEFAULT_BUFFER, Manifest, SYSTEM_BUFFER, Slot, SystemValue};
 
@@ -69,7 +70,7 @@ fn system_value(
     };
     Ok(match value {
         SystemValue::ViewportScale => VIEWPORT_SCALE.map(f32::to_bits),
-        SystemValue::ViewportOffset | SystemValue::BlendConstant => [0; 4],
+        SystemValue::ViewportOffset => [0; 4],
         SystemValue::Buffer(slot) => {
             let address = resources.buffer_address(slot, memory)?;
             at(address, memory.size_at(address)?)
@@ -130,6 +131,22 @@ pub fn set_output(thread: &mut Thread<'_>, slot: &Slot, part: usize, words: [u32
         };
         thread.set_output(variable, slot.element, 4 * part + lane, value, false);
     }
+}
+
+/// Where the fragment shader that calls a blend shader goes on. Any address will do.
+const CALLER: u32 = 0x00c0_ffe0;
+
+/// Leaves in registers what a fragment shader's writeout does.
+pub fn call_blend(manifest: &Manifest, thread: &Thread<'_>, registers: &mut Registers) {
+    for slot in &manifest.inputs {
+        *registers.get_mut(slot.index as u8) = Vector::of_words(input(thread, slot, 0, true));
+    }
+    registers.get_mut(ARGUMENTS).set(32, RETURN_LANE, Some(CALLER.into()));
+}
+
+pub fn check_return(registers: &Registers) -> Result<(), Stop> {
+    let returns = registers.get(ARGUMENTS).lane(32, RETURN_LANE) == Some(CALLER.into());
+    require(returns, "a blend shader's writeout must have its caller's address in r1.w")
 }
 
 /// Takes the position back to clip space, and the factor `w` out of varyings that have no perspective.

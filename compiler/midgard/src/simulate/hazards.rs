@@ -1,5 +1,6 @@
 //! The rules for bundles and for the paths between them. None of them needs a value.
 
+use spillscope_ir::Stage;
 use spillscope_machine::simulate::{Paths, require, walk_paths};
 use spillscope_run::Stop;
 
@@ -19,6 +20,8 @@ type Bytes = [u16; 32];
 /// The free uniform registers start above this many work registers.
 const SHARED_REGISTERS: usize = register::FIRST_UNIFORM as usize + 1;
 
+const BLEND_REGISTERS: u8 = 8;
+
 pub fn check(program: &Program) -> Result<(), Stop> {
     let manifest = &program.manifest;
     let Some(first) = program.code.first() else { return Ok(()) };
@@ -26,7 +29,14 @@ pub fn check(program: &Program) -> Result<(), Stop> {
     let registers = usize::from(manifest.work_registers) + manifest.preloaded.len();
     require(registers <= SHARED_REGISTERS, "the work registers overlap the preloaded uniforms")?;
     (0..program.code.len()).try_for_each(|index| program.check_bundle(index).map_err(program.locate(index)))?;
-    walk_paths(program, Facts::default())
+    let is_blend = manifest.stage == Stage::Blend;
+    let keeps_to_its_registers = manifest.work_registers <= BLEND_REGISTERS && manifest.preloaded.is_empty();
+    require(
+        !is_blend || keeps_to_its_registers && manifest.scratch_bytes == 0,
+        "a blend shader has only eight work registers",
+    )?;
+    // A blend shader's caller has waited.
+    walk_paths(program, Facts { has_waited: is_blend, ..Facts::default() })
 }
 
 fn written_bytes(flow: &Dataflow) -> u16 {

@@ -122,6 +122,8 @@ impl Machine for Program {
 
     fn needs(&self) -> Needs {
         let Manifest { stage, workgroup, shared_bytes, scratch_bytes, .. } = self.manifest;
+        // A blend shader is run on quads, with its source colours as their flat varyings.
+        let stage = if stage == Stage::Blend { Stage::Fragment } else { stage };
         Needs { stage, workgroup, wave_size: QUAD as u32, shared_bytes, scratch_bytes }
     }
 
@@ -131,7 +133,14 @@ impl Machine for Program {
 
     fn start(&self, threads: &[Thread<'_>], _: &mut Memory<'_>) -> Result<Vec<Core>, Stop> {
         let next = (!self.code.is_empty()).then_some(0);
-        let core = |_| Core { registers: Registers::default(), next, steps: Steps::default(), has_written_out: false };
+        let core = |thread| {
+            let mut core =
+                Core { registers: Registers::default(), next, steps: Steps::default(), has_written_out: false };
+            if self.manifest.stage == Stage::Blend {
+                driver::call_blend(&self.manifest, thread, &mut core.registers);
+            }
+            core
+        };
         Ok(threads.iter().map(core).collect())
     }
 

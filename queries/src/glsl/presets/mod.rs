@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use spillscope_glsl_syntax::{Options, Parse, SourceFile, Stage, Version};
+use spillscope_glsl_syntax::{ItemKind, Options, Parse, SourceFile, Stage, Version};
+use spillscope_source::{Diagnostic, Severity};
 
 use crate::settings::Preset;
 
 const SHADERTOY: &str = include_str!("shadertoy.glsl");
 const SHADERTOY_MAIN: &str = include_str!("shadertoy_main.glsl");
+const BLEND_MAIN: &str = include_str!("blend_main.glsl");
 const THREE: &str = include_str!("three.glsl");
 const THREE_VERTEX: &str = include_str!("three_vertex.glsl");
 const THREE_FRAGMENT: &str = include_str!("three_fragment.glsl");
@@ -49,6 +51,31 @@ fn shadertoy(prelude: &str, version: Option<Version>, options: &mut Options) {
     options.default_version = version.unwrap_or(WEBGL_2);
     options.prelude.insert(0, SourceFile::new("<shadertoy>", prelude));
     options.epilogue.push(SourceFile::new("<shadertoy main>", SHADERTOY_MAIN));
+}
+
+pub(super) fn begin_blend(version: Option<Version>, options: &mut Options) {
+    options.stage = Some(Stage::Fragment);
+    options.default_version = version.unwrap_or(WEBGL_2);
+}
+
+/// Adds a `main` that calls the unit's `blend`, with the second source colour if it takes one.
+pub(super) fn call_blend(parse: &Parse, options: &mut Options) -> Result<(), Diagnostic> {
+    let parameters = parse.items.iter().find_map(|item| match &item.kind {
+        ItemKind::Function(function) if function.name == "blend" => Some(function.parameters.len()),
+        _ => None,
+    });
+    let main = match parameters {
+        Some(2) => BLEND_MAIN.replace(" blendSecondSource,", ""),
+        Some(3) => BLEND_MAIN.to_owned(),
+        _ => {
+            let message = "a blend shader defines `vec4 blend(vec4 source, vec4 destination)`, \
+                           or `vec4 blend(vec4 source, vec4 secondSource, vec4 destination)`";
+            let at = super::stage::definition_of(parse, "blend").unwrap_or_default();
+            return Err(Diagnostic::new(Severity::Error, at, message));
+        }
+    };
+    options.epilogue.push(SourceFile::new("<blend main>", main));
+    Ok(())
 }
 
 /// Where Node would find the chunk's module, nearest first.
