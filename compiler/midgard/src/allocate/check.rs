@@ -216,3 +216,48 @@ impl Checker<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use spillscope_ir::{OriginId, Stage};
+
+    use super::*;
+    use crate::isa::AluOp;
+    use crate::manifest::Gpu;
+    use crate::mir::Block;
+
+    /// `c = a + b`, of two-lane vectors that are each in a register from a lane on.
+    fn sum(places: [(Reg, u8); 3]) -> Code {
+        let [a, b, c] = places.map(|(reg, first)| Dest { first, ..Dest::new(reg, 32, 0b11) });
+        let read = |dest: Dest| Src { first: dest.first, ..dest.read() };
+        let insts = vec![
+            Inst::new(Kind::Given, a, &[], OriginId::NONE),
+            Inst::new(Kind::Given, b, &[], OriginId::NONE),
+            Inst::alu(AluOp::FAdd, c, &[read(a), read(b)], OriginId::NONE),
+            Inst::new(Kind::Keep, Dest::NONE, &[read(c)], OriginId::NONE),
+        ];
+        let mut code = Code { blocks: vec![Block { insts }], ..Code::default() };
+        (0..3).for_each(|_| _ = code.node(OriginId::NONE, Role::Plain));
+        code
+    }
+
+    fn is_right(places: [(u8, u8); 3]) -> bool {
+        let before = sum([0, 1, 2].map(|node| (Reg::Node(Node(node)), 0)));
+        let after = sum(places.map(|(number, first)| (Reg::Fixed(number), first)));
+        check(&before, &[], &after, &Manifest { work_registers: 2, ..Manifest::new(Gpu::T860, Stage::Compute) }).is_ok()
+    }
+
+    #[test]
+    fn values_may_share_a_register_but_no_byte_of_it() {
+        assert!(is_right([(0, 0), (0, 2), (0, 1)]));
+        assert!(!is_right([(0, 0), (0, 1), (1, 0)]));
+    }
+
+    #[test]
+    fn a_value_stays_in_one_register_that_its_reader_can_reach() {
+        assert!(!is_right([(0, 0), (0, 3), (1, 0)]));
+        assert!(!is_right([(0, 0), (2, 0), (1, 0)]));
+        assert!(!is_right([(0, 0), (register::LOAD_STORE, 0), (1, 0)]));
+        assert!(!is_right([(0, 0), (register::PIPELINE, 0), (1, 0)]));
+    }
+}
