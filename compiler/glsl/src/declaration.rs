@@ -144,8 +144,7 @@ impl Global {
     }
 
     pub fn layout(&self) -> Layout {
-        let packing = self.decorations.packing.unwrap_or(Packing::Std430);
-        Layout { packing, row_major: self.decorations.row_major == Some(true) }
+        self.decorations.layout()
     }
 }
 
@@ -170,6 +169,10 @@ pub struct Decorations {
 }
 
 impl Decorations {
+    pub fn layout(&self) -> Layout {
+        Layout { packing: self.packing.unwrap_or(Packing::Std430), row_major: self.row_major == Some(true) }
+    }
+
     pub fn other(&self, name: &str) -> Option<u32> {
         self.others.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }

@@ -136,7 +136,9 @@ impl Origins {
     }
 
     fn item(&mut self, name: &Name) -> u32 {
-        let known = self.items.iter().rposition(|item| item == name);
+        // Nearly every site is in the function itself, which comes first.
+        let known =
+            if self.items.first() == Some(name) { Some(0) } else { self.items.iter().rposition(|item| item == name) };
         known.unwrap_or_else(|| {
             self.items.push(name.clone());
             self.items.len() - 1

@@ -231,10 +231,14 @@ fn a_buffer_that_is_chosen_at_run_time_has_its_address_in_a_table() {
         %v: b32 = read.storage.align4 %h, 8
         return %v
     }";
-    check(Stage::Compute, text, expect![[r#"
+    check(
+        Stage::Compute,
+        text,
+        expect![[r#"
         load r0_r1, du2, r0, lsl 1, i32, xy, a
         wait a
         load r0, dr0, 1, lsl 1, i32, x, b
         wait b
-    "#]]);
+    "#]],
+    );
 }

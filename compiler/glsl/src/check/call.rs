@@ -111,13 +111,14 @@ impl Checker<'_> {
         let mut signatures = SmallVec::<[Arc<Signature>; 2]>::new();
         for index in 0..function.seen {
             match self.lookup.declaration(name, index).as_ref().map(|declaration| &declaration.0) {
-                Some(Kind::Function(signature)) if signatures.iter().any(|known| known.key == signature.key) => {}
                 Some(Kind::Function(signature)) => signatures.push(signature.clone()),
                 Some(Kind::Invalid) | None => return self.give_up(),
                 Some(_) if self.language.has_function_namespace() => {}
                 Some(_) => return self.error(id, format!("`{name}` is not a function")),
             }
         }
+        signatures.sort_by(|first, second| first.key.cmp(&second.key));
+        signatures.dedup_by(|later, first| later.key == first.key);
         Some(signatures)
     }
 
@@ -177,7 +178,7 @@ impl Checker<'_> {
                 self.reject(argument, "a sampler must be constructed where it is used: pass its two parts");
             }
         }
-        if !self.calls.iter().any(|call| call.0 == signature.key) {
+        if self.mentioned.insert(signature.key.clone()) {
             self.calls.push((signature.key.clone(), id.into()));
         }
         Fact::new(signature.result.clone(), signature.precision, Traits::UNMARKED)

@@ -17,6 +17,7 @@ mod types;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 use spillscope_glsl_syntax::{Extension, Item, ItemKind, NodeId};
 use spillscope_ir::Name;
@@ -43,8 +44,8 @@ pub struct Checker<'a> {
     /// The first colour that is written.
     colour: Option<Arc<Global>>,
     builtins: Vec<Arc<Global>>,
-    /// The subjects of the messages that are given only once.
-    mentioned: Vec<SmolStr>,
+    /// The subjects of the messages that are given only once, and the keys in `calls`.
+    mentioned: FxHashSet<SmolStr>,
 }
 
 impl<'a> Checker<'a> {
@@ -77,7 +78,7 @@ impl<'a> Checker<'a> {
             has_return: false,
             colour: None,
             builtins: Vec::new(),
-            mentioned: Vec::new(),
+            mentioned: FxHashSet::default(),
         }
     }
 
@@ -126,8 +127,6 @@ impl<'a> Checker<'a> {
     }
 
     fn is_first_mention(&mut self, subject: &str) -> bool {
-        let is_first = !self.mentioned.iter().any(|known| known == subject);
-        self.mentioned.extend(is_first.then(|| subject.into()));
-        is_first
+        self.mentioned.insert(subject.into())
     }
 }

@@ -11,8 +11,8 @@ use crate::check::Checker;
 use crate::declaration::{Class, Decorations, Global, Kind};
 use crate::gate::{self, Stages};
 use crate::limits;
-use crate::types::layout::Packing;
-use crate::types::{Field, Holds, Type};
+use crate::types::layout::{Layout, Packing};
+use crate::types::{Field, Holds, Struct, Type};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) -> Kind {
@@ -30,7 +30,12 @@ impl Checker<'_> {
         }
         let fields =
             block.members.iter().map(|&member| self.block_member(block, member, class, &decorations)).collect();
-        let members = self.aggregate(at, block.name.clone(), true, fields, &block.members);
+        let mut members = self.aggregate(at, block.name.clone(), true, fields, &block.members);
+        if let Type::Struct(members) = &mut members
+            && class.is_memory()
+        {
+            self.place_members(block, decorations.layout(), Arc::make_mut(members));
+        }
         let mut global = Global::new(block.name.clone(), members.clone(), class, decorations);
         if let Some(instance) = &block.instance {
             global.name = instance.name.clone();
@@ -42,9 +47,7 @@ impl Checker<'_> {
         } else {
             self.check_block_names(block, &members);
         }
-        if class.is_memory() {
-            self.check_offsets(block, &global, &members);
-        } else if !global.ty.is_error() {
+        if !class.is_memory() && !global.ty.is_error() {
             self.for_one_vertex(at, &global);
             self.check_locations(block, &global, &members);
         }
@@ -164,8 +167,9 @@ impl Checker<'_> {
         global.source = Some(Source::Named);
     }
 
-    fn check_offsets(&mut self, block: &Block, global: &Global, members: &Type) {
-        let Some(members) = members.as_struct() else { return };
+    /// Gives each member its offset, and checks those that are stated.
+    fn place_members(&mut self, block: &Block, layout: Layout, members: &mut Struct) {
+        let places: Vec<_> = layout.members(members).collect();
         let is_unspecified = !self.language.dialect.vulkan
             && block
                 .qualifiers
@@ -174,10 +178,8 @@ impl Checker<'_> {
                 .rfind(|entry| ["std140", "std430", "shared", "packed"].contains(&entry.name.as_str()))
                 .is_none_or(|entry| !entry.name.starts_with("std"));
         let mut end = 0;
-        for ((field, (offset, extent)), &id) in
-            members.fields.iter().zip(global.layout().members(members)).zip(&block.members)
-        {
-            let stated = field.decorations.offset;
+        for ((field, (offset, extent)), &id) in members.fields.iter_mut().zip(places).zip(&block.members) {
+            let stated = field.decorations.offset.replace(offset);
             if is_unspecified && stated.or(field.decorations.align).is_some() {
                 return self.reject(id, "`offset` and `align` need a block that is `std140` or `std430`");
             } else if stated.is_some_and(|stated| stated % extent.alignment != 0) && !self.language.dialect.vulkan {

@@ -116,7 +116,7 @@ pub fn image_type(image: ImageType) -> ir::ImageType {
 }
 
 /// A resource with a global's binding and memory qualifiers.
-pub fn bound(name: Name, kind: ResourceKind, global: &Global, flags: Qualifier) -> Resource {
+fn bound(name: Name, kind: ResourceKind, global: &Global, flags: Qualifier) -> Resource {
     let mut qualifiers = Qualifiers::empty();
     for (flag, qualifier) in [
         (Qualifier::READONLY, Qualifiers::READ_ONLY),
@@ -170,6 +170,7 @@ impl Lowerer<'_> {
         }
         let path = Path::to(global, leaf);
         let made = match path.ty {
+            _ if global.class.is_memory() => Leaf::Resource(self.b.resource(memory(global))),
             Type::Opaque(opaque) => Leaf::Resource(self.b.resource(resource(global, &path, *opaque))),
             _ => {
                 let is_colours = matches!(global.source, Some(Source::Colour(_)));
@@ -233,6 +234,23 @@ impl Lowerer<'_> {
         variable.shape = path.shape;
         variable
     }
+}
+
+/// A block or a shared variable is one resource, whatever it holds.
+fn memory(global: &Global) -> Resource {
+    let Some(block) = global.ty.innermost().as_struct().filter(|members| members.is_block) else {
+        let extent = global.layout().extent(&global.ty);
+        let kind = ResourceKind::Shared { bytes: extent.size, align: extent.alignment };
+        return Resource { count: 1, ..bound(global.name.clone(), kind, global, global.decorations.flags) };
+    };
+    let bytes = global.layout().extent(global.ty.innermost()).size;
+    let kind = match global.class {
+        Class::Buffer => ResourceKind::StorageBlock,
+        _ if global.decorations.other("push_constant").is_some() => ResourceKind::PushConstants { bytes },
+        _ => ResourceKind::UniformBlock { bytes },
+    };
+    let flags = block.fields.iter().map(|field| field.decorations.flags).reduce(Qualifier::intersection);
+    bound(block.name.clone(), kind, global, flags.unwrap_or_default())
 }
 
 fn resource(global: &Global, path: &Path<'_>, opaque: Opaque) -> Resource {

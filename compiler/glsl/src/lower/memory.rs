@@ -5,11 +5,12 @@ use std::sync::Arc;
 use spillscope_glsl_syntax::Qualifier;
 use spillscope_ir::{self as ir, Access, Builder, Flags, Op, ResourceKind, Space, Value, Values};
 
+use super::leaves::Leaf;
 use super::place::{Lanes, Offset, Place, Root};
 use super::transfer::spread;
-use super::{Lowerer, leaves, slots};
+use super::{Lowerer, slots};
 use crate::check::access::REFERENCE_ALIGNMENT;
-use crate::declaration::{Class, Global};
+use crate::declaration::Global;
 use crate::types::layout::Layout;
 use crate::types::{Scalar, Struct, Type};
 
@@ -47,7 +48,7 @@ impl Memory {
     }
 
     pub fn enter_field(&mut self, members: &Struct, index: usize) {
-        let offset = self.layout.members(members).nth(index).map_or(0, |member| member.0);
+        let offset = self.layout.offset_of(members, index);
         self.offset.fixed = self.offset.fixed.wrapping_add(offset);
         self.layout = self.layout.of_field(&members.fields[index]);
     }
@@ -99,37 +100,17 @@ fn stored(ty: &Type) -> ir::Type {
 
 impl Lowerer<'_> {
     /// The start of a shared variable, or of one of an array of blocks.
-    pub(super) fn memory(&mut self, global: &Global, index: Offset, is_non_uniform: bool) -> Memory {
-        let layout = global.layout();
-        let (space, kind, alignment) = match global.class {
-            Class::Shared => {
-                let extent = layout.extent(&global.ty);
-                (Space::Shared, ResourceKind::Shared { bytes: extent.size, align: extent.alignment }, extent.alignment)
-            }
-            Class::Buffer => (Space::Storage, ResourceKind::StorageBlock, MOST_ALIGNED),
-            _ => {
-                let bytes = layout.extent(global.ty.innermost()).size;
-                let is_pushed = global.decorations.other("push_constant").is_some();
-                let kind = if is_pushed {
-                    ResourceKind::PushConstants { bytes }
-                } else {
-                    ResourceKind::UniformBlock { bytes }
-                };
-                (Space::Uniform, kind, MOST_ALIGNED)
-            }
+    pub(super) fn memory(&mut self, global: &Arc<Global>, index: Offset, is_non_uniform: bool) -> Memory {
+        let Leaf::Resource(resource) = self.leaf(global, 0) else { unreachable!("memory is a resource") };
+        let (space, alignment) = match self.b.resources[resource.index()].kind {
+            ResourceKind::Shared { align, .. } => (Space::Shared, align),
+            ResourceKind::StorageBlock => (Space::Storage, MOST_ALIGNED),
+            _ => (Space::Uniform, MOST_ALIGNED),
         };
-        let members = global.ty.innermost().as_struct().filter(|members| members.is_block);
-        let of_members = members.into_iter().flat_map(|members| &members.fields).map(|field| field.decorations.flags);
-        let flags = of_members.reduce(Qualifier::intersection).unwrap_or(global.decorations.flags);
-        let mut resource = leaves::bound(global.interface_name().clone(), kind, global, flags);
-        if space == Space::Shared {
-            resource.count = 1;
-        }
-        let resource = self.b.resource(resource);
         self.b.flags = Flags::empty();
         let index = index.value(&mut self.b);
         self.b.flags.set(Flags::NON_UNIFORM, is_non_uniform || self.is_non_uniform);
-        Memory::new(space, self.b.handle(resource, index), layout, alignment)
+        Memory::new(space, self.b.handle(resource, index), global.layout(), alignment)
     }
 
     /// Moves to one lane of a vector.

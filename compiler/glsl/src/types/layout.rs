@@ -71,6 +71,12 @@ impl Layout {
         })
     }
 
+    /// A block's members have been given their offsets, and a struct's depend on where it lies.
+    pub fn offset_of(self, members: &Struct, index: usize) -> u32 {
+        let worked_out = || self.members(members).nth(index).map_or(0, |member| member.0);
+        members.fields[index].decorations.offset.unwrap_or_else(worked_out)
+    }
+
     pub fn array_stride(self, element: &Type) -> u32 {
         self.array(self.extent(element), 1).size
     }

@@ -91,6 +91,8 @@ pub struct Struct {
     pub is_block: bool,
     pub fields: Vec<Field>,
     summary: Summary,
+    /// The slots and the leaves that come before each field.
+    starts: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -133,14 +135,16 @@ impl Struct {
     pub fn new(name: SmolStr, is_block: bool, fields: Vec<Field>, broken: bool) -> Self {
         let mut summary = Summary { holds: Holds::STRUCT, depth: 1, ..Summary::default() };
         summary.holds.set(Holds::ERROR, broken);
+        let mut starts = Vec::with_capacity(fields.len());
         for field in &fields {
+            starts.push((summary.slots, summary.leaves));
             let inner = field.ty.summary();
             summary.holds |= inner.holds;
             summary.slots = summary.slots.saturating_add(inner.slots);
             summary.leaves = summary.leaves.saturating_add(inner.leaves);
             summary.depth = summary.depth.max(inner.depth + 1);
         }
-        Self { name, is_block, fields, summary }
+        Self { name, is_block, fields, summary, starts }
     }
 
     pub fn field(&self, name: &str) -> Option<usize> {
@@ -149,8 +153,7 @@ impl Struct {
 
     /// The slots and the leaves that come before a field.
     pub fn before(&self, field: usize) -> (u32, u32) {
-        let summaries = self.fields[..field].iter().map(|field| field.ty.summary());
-        summaries.fold((0, 0), |sum, field| (sum.0.saturating_add(field.slots), sum.1 + field.leaves))
+        self.starts[field]
     }
 }
 
