@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use smol_str::SmolStr;
+use spillscope_front::subgroup::Mask;
 use spillscope_glsl_syntax::Extension::*;
 use spillscope_glsl_syntax::{Precision, Qualifier};
 use spillscope_ir::Builtin::{self, *};
@@ -13,7 +14,7 @@ use super::limits;
 use crate::Language;
 use crate::declaration::{Class, Decorations, Global, Initial};
 use crate::gate::{self, ALWAYS, COMPATIBILITY, DEPRECATED, Gate, NEVER, Stages, VULKAN, only, since};
-use crate::lower::subgroup::Mask;
+
 use crate::types::{Field, Numeric, Scalar, Struct, Type};
 
 /// What a built-in variable becomes.

@@ -1,7 +1,7 @@
 //! Calls of the built-in functions that the table of rows describes.
 
 use smallvec::{SmallVec, smallvec};
-use spillscope_front::{integer, matrix, packing};
+use spillscope_front::{common, integer, matrix, packing};
 use spillscope_glsl_syntax::{ExprId, Qualifier};
 use spillscope_ir::{
     self as ir, Alu, Atomic, Barrier, Flags, InterpolateAt, Kind, Op, Storage, Value, Values, Variable,
@@ -50,6 +50,11 @@ impl Lowerer<'_> {
             }
             Expansion::Bitcast => packing::bitcast(b, inputs[0], result.bits),
             Expansion::IntegerDot => self.integer_dot(id, arguments, &inputs),
+            Expansion::Zero => b.int(result.bits, 0).splat(result.lanes),
+            Expansion::Derivative(..) | Expansion::Width(_) if b.constants(inputs[0]).is_some() => {
+                b.int(result.bits, 0).splat(result.lanes)
+            }
+            Expansion::Width(fine) => common::fwidth(b, inputs[0], fine),
             Expansion::Derivative(axis, fine) => b.emit(Op::Derivative { axis, fine }, result, &inputs),
             Expansion::Interpolate(at) => self.interpolate(at, &places[0].1, &inputs),
             Expansion::Atomically([signed, other]) => {

@@ -14,7 +14,7 @@ mod operators;
 mod place;
 mod precise;
 mod slots;
-pub mod subgroup;
+
 mod switch;
 mod texture;
 mod transfer;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use spillscope_front::{common, subgroup};
 use spillscope_glsl_syntax::{Expr, ExprId, LocalId, Precision, Qualifier};
 use spillscope_ir::{Alu, Builder, Builtin, Flags, OriginId, Value, Values, VariableId};
 
 use super::memory::Memory;
-use super::{Lowerer, Storage, is_exact, subgroup};
+use super::{Lowerer, Storage, is_exact};
 use crate::builtins::variables::Source;
 use crate::check::facts::{Meaning, Swizzle, Traits};
 use crate::declaration::{Class, Constant, Global};
@@ -226,7 +227,7 @@ impl Lowerer<'_> {
             }
             Source::System(Builtin::FragCoord) if global.decorations.other("pixel_center_integer").is_some() => {
                 let position = self.b.builtin(Builtin::FragCoord);
-                let corner = spillscope_front::common::offset(&mut self.b, position.swizzle([0, 1]), -0.5);
+                let corner = common::offset(&mut self.b, position.swizzle([0, 1]), -0.5);
                 self.b.vec(&[corner, position.swizzle([2, 3])])
             }
             _ => return None,

@@ -213,3 +213,11 @@ fn a_workgroup_takes_the_default_of_the_constant_that_shares_its_id() {
     assert_eq!(compile_text(text, Stage::Compute).entry.unwrap().workgroup, [32, 2, 1]);
     assert_eq!(main_of(text, Stage::Compute).resources[0].kind, ResourceKind::Shared { bytes: 128, align: 4 });
 }
+
+#[test]
+fn the_derivative_of_a_constant_is_the_constant_zero() {
+    let text = "#version 330\nout float x; void main() { float a[2 + int(fwidth(3.0) + dFdx(1.0))]; x = a.length(); }";
+    let main = main_of(text, Stage::Fragment);
+    let stored = main.insts.iter().find(|inst| matches!(inst.op, Op::Store(..))).unwrap().args[1];
+    assert_eq!(main.float_constant(stored), Some(2.0));
+}

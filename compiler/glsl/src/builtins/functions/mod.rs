@@ -5,7 +5,7 @@ mod maths;
 mod memory;
 mod subgroups;
 
-use spillscope_front::{common, geometry, integer, matrix, packing, transcendental};
+use spillscope_front::{common, geometry, integer, matrix, packing, subgroup, transcendental};
 use spillscope_glsl_syntax::Extension::*;
 use spillscope_glsl_syntax::Precision;
 use spillscope_ir::{Alu, Atomic, Axis, Barrier, Builder, InterpolateAt, Kind, Op, Subgroup, Value, Values};
@@ -15,7 +15,7 @@ use super::by_name;
 use super::shape::Shape;
 use crate::Language;
 use crate::gate::{self, ALWAYS, Gate, INT64, INTEGERS, NEVER, SIZED_TYPES, Stages, V120, V130, only, since};
-use crate::lower::subgroup;
+
 use crate::types::Scalar;
 
 /// A set of component types.
@@ -85,7 +85,9 @@ pub enum Expansion {
     Bitcast,
     /// A product of integers, in 32 bits or more, and perhaps a saturating sum.
     IntegerDot,
+    /// Whether it is fine, as in the next.
     Derivative(Axis, bool),
+    Width(bool),
     Interpolate(InterpolateAt),
     /// For signed integers, and for the rest.
     Atomically([Atomic; 2]),
@@ -98,6 +100,8 @@ pub enum Expansion {
     Across(Subgroup),
     /// A reduction or scan, from the operation for its kind.
     Scan(fn(Alu, u8) -> Subgroup, [Alu; 3]),
+    /// The noise functions, which GLSL has defined away.
+    Zero,
     /// `ftransform()`.
     FixedTransform,
     Unsupported,
@@ -116,8 +120,19 @@ pub struct Row {
 }
 
 const fn row(scalars: Scalars, shape: &'static str, gate: &'static Gate, expansion: Expansion) -> Row {
-    let is_pure =
-        matches!(expansion, Plain(_) | ByKind(_) | Swapped(_) | Unary(_) | Any(_) | Several(_) | Bitcast | IntegerDot);
+    let is_pure = matches!(
+        expansion,
+        Plain(_)
+            | ByKind(_)
+            | Swapped(_)
+            | Unary(_)
+            | Any(_)
+            | Several(_)
+            | Bitcast
+            | IntegerDot
+            | Derivative(..)
+            | Width(_)
+    );
     Row { scalars, shape: Shape(shape), gate, expansion, precision: None, is_pure }
 }
 
