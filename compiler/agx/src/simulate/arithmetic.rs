@@ -65,7 +65,7 @@ fn on_floats(it: &Instruction, bits: [u64; 4]) -> Option<u64> {
     let value = match it.opcode() {
         FAdd => flush(a + b).into(),
         // A product has zero added to it, so it is never minus zero.
-FMul => flush(a.mul_add(b, 0.0)).into(),
+        FMul => flush(a.mul_add(b, 0.0)).into(),
         FFma => flush(a.mul_add(b, c)).into(),
         HAdd => x + f64::from(b),
         HMul => x * f64::from(b) + 0.0,
@@ -142,8 +142,8 @@ fn on_bits(it: &Instruction, bits: [u64; 4]) -> Option<u64> {
         ShrHigh => insert(b << 32 >> count, field << 32 >> count.min(32)),
         Asr => (extended() >> (bits[1] & COUNT_MASK)) as u128,
         AsrHigh => (extended() << 32 >> (bits[1] & COUNT_MASK)) as u128,
-// The tables that would depend on the second source alone give the first.
-Bitop if matches!(it.operation.get(Field::TruthTable), 0b1100 | 0b0011) => a,
+        // The tables that would depend on the second source alone give the first.
+        Bitop if matches!(it.operation.get(Field::TruthTable), 0b1100 | 0b0011) => a,
         Bitop => {
             let (table, terms) = (it.operation.get(Field::TruthTable), [!a & !b, a & !b, !a & b, a & b]);
             (0..4).filter(|row| table >> row & 1 == 1).fold(0, |result, row| result | terms[row])

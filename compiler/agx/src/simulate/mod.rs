@@ -185,7 +185,7 @@ impl Context<'_, '_, '_> {
         use Opcode::*;
         let Some(it) = part.code.get(index).filter(|it| it.opcode() != Stop) else {
             // A discarded thread may be left masked off.
-let is_balanced = (self.wave.all - self.wave.active).into_iter().all(|lane| self.threads[lane].is_helper);
+            let is_balanced = (self.wave.all - self.wave.active).into_iter().all(|lane| self.threads[lane].is_helper);
             return require(is_balanced, "ends with threads masked off: the nesting does not balance")
                 .map(|()| Some(Pause::End));
         };

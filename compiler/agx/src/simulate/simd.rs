@@ -48,8 +48,10 @@ impl Context<'_, '_, '_> {
     /// Each quad first rotates or picks within itself, by the low bits of all its threads' indices together, active or
     /// not. Each thread then takes its own place in the quad that its index names.
     fn shuffle(&self, it: &Instruction, values: &Column, size: usize) -> Result<Column, Stop> {
-        let (indices, mode) =
-            (self.read(it.sources()[1], 0)?.values.map(|index| index as u16), Shuffle::from_bits(it.operation.get(Field::Shuffle)));
+        let (indices, mode) = (
+            self.read(it.sources()[1], 0)?.values.map(|index| index as u16),
+            Shuffle::from_bits(it.operation.get(Field::Shuffle)),
+        );
         let apply = |lane: usize, index: usize| match mode {
             Some(Shuffle::Xor) => lane ^ index,
             Some(Shuffle::Up) => lane.wrapping_sub(index),

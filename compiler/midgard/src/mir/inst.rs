@@ -149,8 +149,9 @@ pub enum Kind {
     /// `[condition]`. Only [`BranchOp::Branch`] has a target, which is a block. `ends_arm` marks the jump over an `else`.
     Branch { op: BranchOp, condition: Condition, target: u32, ends_arm: bool },
     /// `[colour, depth, stencil, second colour]`. Scheduling turns depth and stencil into one source, which is `r1`.
+    /// The colour has only the `lanes` in that mask.
     /// One that `returns` ends a blend shader, and its last source is the return address.
-    Writeout { destination: u16, retry: u32, is_last: bool, returns: bool },
+    Writeout { destination: u16, lanes: u8, retry: u32, is_last: bool, returns: bool },
     /// A value that is in a register at the start. Like `Keep`, it is not encoded.
     Given,
     /// `[a value that must be in a register at the end]`

@@ -3,7 +3,7 @@
 use super::Scheduler;
 use super::alu::Bundle;
 use crate::isa::{AluOp, Unit, register};
-use crate::mir::{Dest, Inst, Kind, Reg, Role, Src, lanes_in};
+use crate::mir::{Dest, Inst, Kind, Reg, Role, Src};
 
 const COLOUR: u8 = 0;
 const ARGUMENTS: u8 = 1;
@@ -17,7 +17,10 @@ const RETURN_ADDRESS: u8 = 0b1000;
 impl Scheduler<'_> {
     pub(super) fn begin_writeout(&mut self, bundle: &mut Bundle, writeout: &mut Inst) {
         let Inst {
-            kind: Kind::Writeout { destination, returns, .. }, srcs: [colour, depth, stencil, _], origin, ..
+            kind: Kind::Writeout { destination, lanes, returns, .. },
+            srcs: [colour, depth, stencil, _],
+            origin,
+            ..
         } = *writeout
         else {
             return;
@@ -41,21 +44,20 @@ impl Scheduler<'_> {
         }
         (writeout.srcs[1], writeout.srcs[2]) = (arguments.read(), Src::NONE);
         (bundle.has_condition, bundle.unreadable) = (true, colour.reg);
-        let kept = if self.can_redirect(colour, [depth, stencil]) { Reg::None } else { colour.reg };
+        let kept = if self.can_redirect(colour, lanes, [depth, stencil]) { Reg::None } else { colour.reg };
         bundle.unwritable = [kept, depth.reg, stencil.reg];
     }
 
     /// Whether what makes the colour can write `r0` in its place.
-    fn can_redirect(&self, colour: Src, others: [Src; 2]) -> bool {
+    fn can_redirect(&self, colour: Src, lanes: u8, others: [Src; 2]) -> bool {
         colour.node().is_some_and(|node| self.counts[node.index()].readers == 1)
-            && colour.is_in_order(colour.mask())
-            && lanes_in(!colour.mask()).all(|lane| colour.lanes[usize::from(lane)] == 0)
+            && colour.is_in_order(lanes)
             && others.iter().all(|other| other.reg != colour.reg)
     }
 
     /// Sends the bundle's writes of the colour to `r0`, and has the vector multiplier supply the other lanes.
     pub(super) fn complete_colour(&mut self, bundle: &mut Bundle, writeout: &mut Inst) {
-        let colour = writeout.srcs[0];
+        let Inst { kind: Kind::Writeout { lanes, .. }, srcs: [colour, ..], .. } = *writeout else { return };
         let missing = |bundle: &Bundle| {
             let writers = bundle.slots.iter().flatten().filter(|(inst, _)| inst.dest.reg == colour.reg);
             writers.fold(0b1111, |missing, (inst, _)| missing & !inst.dest.mask)
@@ -69,7 +71,7 @@ impl Scheduler<'_> {
         writers.for_each(|(inst, _)| inst.dest.reg = dest.reg);
         if dest.mask != 0 {
             // Lanes that the output lacks may hold anything.
-            let defined = if dest.mask == 0b1111 { dest.mask } else { dest.mask & colour.mask() };
+            let defined = dest.mask & lanes;
             let src = if defined == 0 { Src::immediate(0) } else { colour.masked(defined) };
             bundle.put(Unit::VMul, Inst::copy(dest, src, writeout.origin));
         }

@@ -21,6 +21,7 @@ pub struct Output {
 
 struct Writeout {
     destination: u16,
+    lanes: u8,
     /// As [`mir::Kind::Writeout`] takes them.
     srcs: [Src; 4],
     origin: OriginId,
@@ -152,6 +153,7 @@ impl<'a> Selector<'a> {
             match place {
                 0 => writeouts.push(Writeout {
                     destination: (target << 8) as u16,
+                    lanes: first_lanes(output.value.lanes()),
                     srcs: [src, Src::NONE, Src::NONE, Src::NONE],
                     origin: output.origin,
                 }),
@@ -167,7 +169,12 @@ impl<'a> Selector<'a> {
         if writeouts.is_empty() && extras.iter().any(|src| src.reg != Reg::None) {
             let zero = self.literal(32, 0);
             extras[0] = self.copied(zero, 0b1111);
-            writeouts.push(Writeout { destination: NO_COLOUR as u16, srcs: extras, origin: self.origin });
+            writeouts.push(Writeout {
+                destination: NO_COLOUR as u16,
+                lanes: 0b1111,
+                srcs: extras,
+                origin: self.origin,
+            });
         }
         if let Some(first) = writeouts.first_mut() {
             first.srcs[1..].copy_from_slice(&extras[1..]);
@@ -180,10 +187,10 @@ impl<'a> Selector<'a> {
     fn emit_writeouts(&mut self, writeouts: &[Writeout]) {
         let (first, count) = (self.code.blocks.len() as u32, writeouts.len() as u32);
         for is_retry in [false, true] {
-            for (number, Writeout { destination, srcs, origin }) in (0..).zip(writeouts) {
+            for (number, Writeout { destination, lanes, srcs, origin }) in (0..).zip(writeouts) {
                 let is_last = number + 1 == count;
                 let (retry, returns) = (first + count + 2 * number, self.flow.return_address.is_some());
-                let kind = mir::Kind::Writeout { destination: *destination, retry, is_last, returns };
+                let kind = mir::Kind::Writeout { destination: *destination, lanes: *lanes, retry, is_last, returns };
                 let mut srcs = [srcs[0], srcs[1], srcs[2], self.flow.return_address.unwrap_or(srcs[3])];
                 if is_retry {
                     // The first attempt has left everything in its place.

@@ -212,3 +212,16 @@ fn a_buffer_is_addressed_by_its_base_and_a_shifted_index() {
     "#]],
     );
 }
+
+#[test]
+fn a_repeated_scalar_fills_every_lane_of_the_colour() {
+    let text = "fn main {
+        input @shade: float b32
+        output @colour: float b32x4 location=0
+        %v: b32 = load @shade, 0
+        %s: b32 = fadd %v, 0.5
+        store @colour, 0, %s.xxxx
+        return
+    }";
+    check(Stage::Fragment, text, expect![]);
+}
