@@ -9,7 +9,7 @@ use spillscope_source::Span;
 use crate::BinaryOp;
 
 /// An interned spelling. The default is the empty one, which punctuation has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Symbol(u32);
 
 impl Symbol {

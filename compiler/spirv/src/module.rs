@@ -66,6 +66,9 @@ pub(crate) struct Module<'a> {
     pub sets: FxHashMap<Id, Lowered<InstructionSet>>,
     pub texts: Texts,
     modes: FxHashMap<Id, Vec<Operands<'a>>>,
+    /// For each `SpecId`, the constant whose name and default hold for all that have it, since an application sets them
+    /// at once. For `local_size_x_id`, glslang adds one with no name and the default 1.
+    leaders: FxHashMap<u32, (Id, u64)>,
     /// The constant that overrides every entry point's workgroup size.
     workgroup_size: Option<Id>,
     /// How often each name has been asked for.
@@ -77,6 +80,7 @@ impl<'a> Module<'a> {
     pub fn read(words: &'a [u32], defines: &[(String, String)]) -> Lowered<Self> {
         let mut module = Self::default();
         let mut insts = binary::instructions(words)?.into_iter();
+        module.annotate(insts.as_slice())?;
         let mut line = None;
         while let Some(mut inst) = insts.next() {
             match inst.op {
@@ -96,11 +100,28 @@ impl<'a> Module<'a> {
         Ok(module)
     }
 
+    fn annotate(&mut self, insts: &[Inst<'_>]) -> Lowered<()> {
+        for &inst in insts.iter().take_while(|inst| inst.op != Op::Function) {
+            match (inst.op, inst.operands.0) {
+                (Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate, _) => self.annotations.add(inst)?,
+                (Op::GroupDecorate | Op::GroupMemberDecorate, _) => self.annotations.add(inst)?,
+                (Op::SpecConstant, &[_, id, value]) => {
+                    if let Some(number) = self.annotations.get(id, Decoration::SpecId) {
+                        let leader = self.leaders.entry(number).or_insert((id, value.into()));
+                        if leader.1 == 1 && self.annotations.name(leader.0).is_none() {
+                            *leader = (id, value.into());
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     fn declare(&mut self, inst: Inst<'a>, defines: &[(String, String)]) -> Lowered<()> {
         let Inst { op, mut operands } = inst;
         match op {
-            Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate => self.annotations.add(inst)?,
-            Op::GroupDecorate | Op::GroupMemberDecorate => self.annotations.add(inst)?,
             Op::String | Op::Source | Op::SourceContinued => self.texts.add(inst)?,
             Op::ExtInstImport => {
                 let id = operands.word()?;
@@ -161,7 +182,9 @@ impl<'a> Module<'a> {
             _ => return unsupported(format!("the SPIR-V instruction `Op{op:?}`")),
         };
         let (kind, scalar) = self.vector_type(ty)?;
-        let given = self.annotations.get(id, Decoration::SpecId).and_then(|number| {
+        let number = self.annotations.get(id, Decoration::SpecId);
+        let (id, own) = number.and_then(|number| self.leaders.get(&number)).copied().unwrap_or((id, own));
+        let given = number.and_then(|number| {
             let is_its =
                 |name: &str| self.annotations.name(id).is_some_and(|own| own == name) || name.parse() == Ok(number);
             defines.iter().rfind(|(name, _)| is_its(name))
@@ -185,8 +208,10 @@ impl<'a> Module<'a> {
     }
 
     pub fn positive_constant(&self, id: Id) -> Lowered<u32> {
-        let value = self.integer(id)?;
-        require(value > 0, "a size is zero").map(|()| value)
+        match self.integer(id)? {
+            0 => unsupported("an array of no elements: set the specialisation constants that size it with -D"),
+            value => Ok(value),
+        }
     }
 
     fn declare_global(&mut self, mut operands: Operands<'_>) -> Lowered<()> {

@@ -62,9 +62,10 @@ impl DataType {
     }
 
     pub fn strided_vector(kind: Kind, ty: Type, lane_stride: u32) -> Rc<Self> {
-        let size = stored(ty).bytes();
+        let (bytes, gaps) = (stored(ty).bytes(), u32::from(ty.lanes) - 1);
+        let size = lane_stride.saturating_mul(gaps).saturating_add(stored(ty).with_lanes(1).bytes());
         let form = Form::Vector { kind, ty, lane_stride };
-        Rc::new(Self { form, vectors: 1, leaves: 1, size, align: size.next_power_of_two(), depth: 0 })
+        Rc::new(Self { form, vectors: 1, leaves: 1, size, align: bytes.next_power_of_two(), depth: 0 })
     }
 
     pub fn handle() -> Rc<Self> {
@@ -75,7 +76,9 @@ impl DataType {
     pub fn array(element: Rc<Self>, len: u32, stride: Option<u32>) -> Lowered<Rc<Self>> {
         let stride = stride.unwrap_or_else(|| element.place_after(element.size));
         let Self { vectors, leaves, align, depth, .. } = *element;
-        let (vectors, size) = (vectors.saturating_mul(len), stride.saturating_mul(len));
+        // The columns of a row-major matrix reach past the start of the next.
+        let size = stride.saturating_mul(len).saturating_add(element.size.saturating_sub(stride));
+        let vectors = vectors.saturating_mul(len);
         Self { form: Form::Array { element, len, stride }, vectors, leaves, size, align, depth: depth + 1 }.limited()
     }
 

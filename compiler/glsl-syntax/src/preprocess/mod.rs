@@ -14,11 +14,12 @@ mod vulkan;
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use spillscope_source::{Diagnostic, FileId, Severity, Span};
 
 use crate::lexer::Lexer;
 use crate::limits::{MAX_DIAGNOSTICS, MAX_TOKENS};
-use crate::token::{Flags, Kind, Symbols, Token};
+use crate::token::{Flags, Kind, Symbol, Symbols, Token};
 use crate::{Includes, Options, Parse, SourceFile};
 
 /// A unit's tokens, with all of its [`Parse`] but the items.
@@ -69,6 +70,8 @@ struct Preprocessor<'a> {
     in_setup: bool,
     /// Whether the result depends on a macro that only Vulkan GLSL has.
     asked_for_vulkan: bool,
+    /// Extensions that the text requires and spillscope lacks. Any driver that takes the text has their macros.
+    unknown_required: FxHashSet<Symbol>,
     /// Nothing more is read.
     stopped: bool,
 }
@@ -101,6 +104,7 @@ impl<'a> Preprocessor<'a> {
             has_version: false,
             in_setup: true,
             asked_for_vulkan: false,
+            unknown_required: FxHashSet::default(),
             stopped: false,
         }
     }

@@ -61,6 +61,7 @@ impl Preprocessor<'_> {
             "GL_FRAGMENT_PRECISION_HIGH" => dialect.since(130, 100),
             "GL_core_profile" => !dialect.is_es() && version.number >= 150,
             "GL_compatibility_profile" => version.profile == Profile::Compatibility && version.number >= 150,
+            _ if self.unknown_required.contains(&name.symbol) => true,
             other => self.has_extension_macro(Extension::from_name(other)?),
         };
         defined.then_some(1)
@@ -74,7 +75,7 @@ impl Preprocessor<'_> {
             (ANGLE_multi_draw | ANGLE_clip_cull_distance, _) => dialect.has(extension),
             // GLSL ES 3.00 has the same features under other names.
             (EXT_draw_buffers | EXT_frag_depth | EXT_shader_texture_lod | EXT_shadow_samplers, _) => {
-                dialect.version.number == 100
+                dialect.version.number == 100 || dialect.has(extension)
             }
             (_, Availability::Desktop) => !dialect.is_es(),
             (_, Availability::Es) => dialect.is_es(),

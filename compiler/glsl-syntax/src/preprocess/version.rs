@@ -94,6 +94,7 @@ impl Preprocessor<'_> {
                     "GL_ARM_tensors",
                 ];
                 self.unit.unknown_syntax |= required || WITH_SYNTAX.contains(&&*text);
+                self.unknown_required.extend(required.then_some(name.symbol));
                 self.unit.parse.dialect.extensions.insert(Extension::Unknown);
             }
             Availability::Desktop | Availability::Es if !extension.exists_in_opengl(version) => {

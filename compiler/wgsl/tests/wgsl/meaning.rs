@@ -1,0 +1,108 @@
+use spillscope_ir::Stage;
+
+use crate::{import, import_files, kernel, messages, run};
+
+#[track_caller]
+fn results(declarations: &str) -> [u32; 4] {
+    run(&import(&kernel(declarations)))
+}
+
+#[test]
+fn continue_leaves_a_switch_and_runs_the_continuing_block() {
+    let text = "fn f(id: u32) -> u32 {
+        var sum = 0u; var i = 0u;
+        loop {
+            let step = i + 1;
+            switch i { case 0, 2: { if id > 1 { continue; } sum += 100; } default: { break; } case 3: { sum += 1000; } }
+            sum += 1;
+            continuing { i = step; break if i > id; }
+        }
+        return sum;
+    }";
+    assert_eq!(results(text), [101, 102, 1, 1002]);
+}
+
+#[test]
+fn integer_division_by_zero_is_defined() {
+    assert_eq!(results("fn f(id: u32) -> u32 { return 12 / id * 10 + 7 % id; }"), [120, 120, 61, 41]);
+    assert_eq!(results("fn f(id: u32) -> u32 { return u32(i32(-2147483648) / (i32(id) - 1)) >> 28; }"), [8, 8, 8, 12]);
+}
+
+#[test]
+fn pointers_reach_the_callers_variables() {
+    let text = "struct Pair { a: vec2u, b: array<u32, 4> }
+        fn bump(p: ptr<function, Pair>, at: u32) -> u32 { p.b[at] += 5; (*p).a[at & 1] = 7; return at; }
+        fn f(id: u32) -> u32 { var pair: Pair; let r = bump(&pair, id); return pair.b[2] * 100 + pair.a.y * 10 + r; }";
+    assert_eq!(results(text), [0, 71, 502, 73]);
+}
+
+#[test]
+fn variables_start_at_zero_each_time() {
+    let text = "var<private> base = 30u;
+        var<workgroup> total: atomic<u32>;
+        var<workgroup> seen: array<bool, 40>;
+        fn f(id: u32) -> u32 {
+            for (var i = 0; i < 3; i++) { var fresh: u32; fresh += id; atomicAdd(&total, fresh); }
+            seen[id * 2] = true;
+            workgroupBarrier();
+            return base + atomicLoad(&total) + select(0u, 100u, seen[id]);
+        }";
+    assert_eq!(results(text), [148, 48, 148, 48]);
+}
+
+#[test]
+fn halves_subgroups_and_constant_tables_work() {
+    let text = "enable f16, subgroups;
+        const TABLE = array(1.5h, 2.5h, 3.5h, 4.5h);
+        fn f(id: u32) -> u32 { return subgroupInclusiveAdd(u32(TABLE[id] * 2h)); }";
+    assert_eq!(results(text), [3, 8, 15, 24]);
+}
+
+#[test]
+fn overrides_take_defines_by_name_or_id() {
+    let text = kernel(
+        "override size: u32; @id(7) override gain = 1.5; override twice = size * 2;
+        var<workgroup> cells: array<u32, twice>;
+        fn f(id: u32) -> u32 { cells[id] = twice + u32(gain * f32(id)); return cells[id]; }",
+    );
+    assert_eq!(run(&import_files(&[("/a.wgsl", &text)], &[("size", "3"), ("7", "10")])), [6, 16, 26, 36]);
+    assert!(messages(&import(&text))[0].contains("the override `size` has no value: set it with -D"));
+}
+
+#[test]
+fn each_entry_point_has_its_stage() {
+    let imported = import(
+        "@group(0) @binding(0) var t: texture_depth_2d_array; @group(0) @binding(1) var s: sampler_comparison;
+        struct V { @builtin(position) p: vec4f, @location(0) @interpolate(flat) layer: u32 }
+        @vertex fn v(@builtin(instance_index) i: u32) -> V { return V(vec4f(), i); }
+        @fragment fn p(v: V) -> @location(0) f32 { return textureSampleCompare(t, s, v.p.xy, v.layer, 0.5); }",
+    );
+    let points: Vec<_> = imported.entry_points.iter().map(|point| (point.name.as_str(), point.entry.stage)).collect();
+    assert_eq!((points, messages(&imported)), (vec![("v", Stage::Vertex), ("p", Stage::Fragment)], vec![]));
+}
+
+#[test]
+fn an_edit_leaves_other_functions_equal() {
+    let ir = |text: &str| import(text).functions.into_iter().map(|function| function.ir.unwrap()).collect::<Vec<_>>();
+    let plain = ir("var<private> k: f32; fn a(x: f32) -> f32 { let y = x * k; return y; } fn b() { k = 1; }");
+    let edited = ir("\u{feff}struct New { m: i32 } var<private> z: New; // größe\r\nvar<private> k: f32;\r\n\
+        fn a(p: f32) -> f32 {\r\n\tlet q = p*k; /* a /* b */ */\r\n\treturn q;\r\n}\r\nfn b() { k = 2; }");
+    assert_eq!(plain[0], edited[0]);
+    assert_ne!(plain[1], edited[1]);
+}
+
+#[test]
+fn mistakes_are_located_and_limits_are_named() {
+    assert_eq!(
+        messages(&import("fn f() { let x = nope; }")),
+        ["Error at `nope`: no definition in scope for identifier: `nope`"]
+    );
+    let refused = |text: &str, reason| {
+        let found = messages(&import(text));
+        assert!(matches!(&found[..], [only] if only.starts_with("Unsupported") && only.contains(reason)), "{found:?}");
+    };
+    refused("#import bevy::view\n#ifdef A\nfn f() {}\n#endif", "`#import`");
+    refused(&format!("fn f(x: f32) -> f32 {{ return x{}; }}", " + x".repeat(5000)), "limit of 1024");
+    refused(&format!("const X = {}1{};", "(".repeat(5000), ")".repeat(5000)), "limit of 190");
+    refused("fn f() { var big: array<f32, 1000000>; }", "65536 vectors");
+}

@@ -1,0 +1,10 @@
+// What halves.wgsl gives, in 32 bits.
+@group(0) @binding(0) var<storage, read> words: array<u32>;
+@group(0) @binding(1) var<storage, read_write> results: array<u32>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(local_invocation_index) id: u32) {
+    let v = vec4f(unpack4xU8(words[id]) & vec4u(15));
+    let turned = mat2x2f(v.xy, v.zw) * vec2f(2, -1);
+    results[id] = u32(dot(v, v.wzyx) + max(turned.x, abs(turned.y)));
+}
