@@ -26,7 +26,7 @@ GLSLANG = ["glslang", "--target-env", "vulkan1.2", "--quiet", "--auto-map-bindin
 def binaries(source: Path, folder: Path) -> list[Path]:
     """The source as its usual compiler writes it, and then optimised."""
     plain, optimised = folder / f"{source.name}.spv", folder / f"{source.name}.optimised.spv"
-    compile_it = ["naga", source, plain] if source.suffix == ".wgsl" else [*GLSLANG, source, "-o", plain]
+    compile_it = ["naga", "--spirv-version", "1.3", source, plain] if source.suffix == ".wgsl" else [*GLSLANG, source, "-o", plain]
     subprocess.run([str(word) for word in compile_it], check=True)
     subprocess.run(["spirv-opt", "-O", str(plain), "-o", str(optimised)], check=True)
     return [plain, optimised]

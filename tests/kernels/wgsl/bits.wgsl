@@ -10,8 +10,8 @@ fn main(@builtin(local_invocation_index) id: u32) {
     let all = array(
         countLeadingZeros(a), countTrailingZeros(a), firstLeadingBit(a), u32(firstLeadingBit(signed)),
         extractBits(b, id, 9), u32(extractBits(signed, 20, id)), insertBits(a, b, id / 2, id),
-        b % (id & 3), u32(signed / (i32(id & 7) - 3)), reverseBits(a), dot4U8Packed(a, b), u32(dot4I8Packed(a, b)),
-        pack4xU8Clamp(unpack4xU8(b) * 2), pack4xI8(unpack4xI8(b).wzyx), u32(clamp(signed >> 24, -5, 9)), countOneBits(b),
+        b % (id & 3), u32(signed / (i32(id & 7) - 3)), reverseBits(a), u32(abs(signed >> 1)), u32(sign(signed)),
+        firstTrailingBit(b & a), select(a, b, a < b), u32(clamp(signed >> 24, -5, 9)), countOneBits(b),
     );
     for (var i = 0u; i < 16; i++) { results[id * 16 + i] = all[i]; }
 }

@@ -16,7 +16,7 @@ fn main(@builtin(local_invocation_index) id: u32, @builtin(subgroup_invocation_i
         atomicAdd(&odd, votes.x + votes.y + votes.z + votes.w);
     }
     let scanned = subgroupInclusiveAdd(own) - subgroupExclusiveAdd(own);
-    let moved = subgroupShuffleXor(own, 3) + (quadSwapY(own) << 9);
+    let moved = subgroupShuffleXor(own, 3u) + (quadSwapY(own) << 9);
     workgroupBarrier();
     results[id] = moved + (scanned << 20);
     results[id + 64] = atomicLoad(&total) + (atomicLoad(&odd) << 16);

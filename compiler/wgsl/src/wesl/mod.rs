@@ -23,6 +23,8 @@ use spillscope_source::{Diagnostic, FileId, Severity, Span};
 use crate::outline::{self, Keyword, Mention};
 use crate::{Options, Read};
 
+const SET_FLAGS: &str = " with these `@if` flags: set others with -D or in spillscope.toml";
+
 /// A declaration, by the indices of its file and within that file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Item {
@@ -136,9 +138,7 @@ impl<'a> Linker<'a> {
             let Some(import) = source.imports.get(&name) else {
                 let (severity, hint) = match source.inactive.is_empty() {
                     true => (Severity::Error, ""),
-                    false => {
-                        (Severity::Unsupported, " with these `@if` flags: set others with -D or in spillscope.toml")
-                    }
+                    false => (Severity::Unsupported, SET_FLAGS),
                 };
                 return self.fail(severity, at, format!("`{}` has no `{name}`{hint}", path.join("::")));
             };
@@ -198,7 +198,11 @@ impl<'a> Linker<'a> {
 
     fn fail<T>(&mut self, severity: Severity, at: Span, message: String) -> Option<T> {
         const MAX_PROBLEMS: usize = 20;
-        if self.problems.len() < MAX_PROBLEMS && self.problems.iter().all(|known| known.message != message) {
+        // One flag that is off usually hides many names.
+        let repeats = |known: &Diagnostic| {
+            known.message == message || [&known.message, &message].iter().all(|it| it.ends_with(SET_FLAGS))
+        };
+        if self.problems.len() < MAX_PROBLEMS && !self.problems.iter().any(repeats) {
             self.problems.push(Diagnostic::new(severity, at, message));
         }
         None

@@ -59,6 +59,15 @@ fn halves_subgroups_and_constant_tables_work() {
 }
 
 #[test]
+fn a_thread_may_be_named_by_a_literal_or_a_signed_integer() {
+    let text = "const LAST = 3i;
+        fn f(id: u32) -> u32 {
+            return subgroupShuffleXor(id, 1) * 100 + subgroupShuffle(id, 3 - i32(id)) * 10 + subgroupBroadcast(id, LAST);
+        }";
+    assert_eq!(results(text), [133, 23, 313, 203]);
+}
+
+#[test]
 fn overrides_take_defines_by_name_or_id() {
     let text = kernel(
         "override size: u32; @id(7) override gain = 1.5; override twice = size * 2;
