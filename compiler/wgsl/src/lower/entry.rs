@@ -2,7 +2,7 @@
 //! and writes its outputs.
 
 use naga::{AddressSpace, Binding, BuiltIn, Handle, ShaderStage, TypeInner};
-use spillscope_front::import::{Lowered, Operand, Place, clear_shared, unsupported};
+use spillscope_front::import::{Lowered, Operand, Place, clear_shared_alone, unsupported};
 use spillscope_ir::{
     Barrier, Builtin, Entry, Interface, Interpolation, Op, OriginId, Sampling, Stage, Storage, Value, Values, Variable,
 };
@@ -77,7 +77,7 @@ impl Lowering<'_> {
             }
         }
         self.outputs = Some(outputs);
-        self.initialise_globals(entry)
+        self.initialise_globals()
     }
 
     fn input(&mut self, name: &str, ty: Handle<naga::Type>, binding: &Binding, entry: Entry) -> Lowered<Values> {
@@ -123,31 +123,35 @@ impl Lowering<'_> {
     }
 
     /// WGSL starts every variable at zero or its initialiser, those of the workgroup too.
-    fn initialise_globals(&mut self, entry: Entry) -> Lowered<()> {
+    fn initialise_globals(&mut self) -> Lowered<()> {
         let is_used =
             |handle: Handle<naga::GlobalVariable>| self.scope.info.is_some_and(|info| !info[handle].is_empty());
         let used: Vec<_> = self.cx.module.global_variables.iter().filter(|global| is_used(global.0)).collect();
-        let mut any_shared = false;
-        for (handle, global) in used {
-            if !matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup) {
-                continue;
-            }
+        let in_space = |space| used.iter().filter(move |(_, global)| global.space == space);
+        for &(handle, global) in in_space(AddressSpace::Private) {
             let place = self.global_place(handle)?;
-            if global.space == AddressSpace::WorkGroup {
-                clear_shared(&mut self.b, &place, entry.workgroup_threads())?;
-                any_shared = true;
-            } else {
-                let values = match global.init {
-                    Some(init) => self.constant(init)?,
-                    None => place.ty.zero(&mut self.b)?,
-                };
-                place.store(&mut self.b, &values)?;
-            }
+            let values = match global.init {
+                Some(init) => self.constant(init)?,
+                None => place.ty.zero(&mut self.b)?,
+            };
+            place.store(&mut self.b, &values)?;
             self.check_size()?;
         }
-        if any_shared {
-            self.b.effect(Op::Barrier(Barrier::WORKGROUP | Barrier::SHARED), &[]);
+        if in_space(AddressSpace::WorkGroup).next().is_none() {
+            return Ok(());
         }
+        // Sharing this out would be quicker, but the first thread does it all in the code that naga hands a driver.
+        let (thread, first) = (self.b.builtin(Builtin::LocalIndex), self.b.word(0));
+        let is_first = self.b.ieq(thread, first);
+        self.b.begin_if(is_first);
+        for &(handle, _) in in_space(AddressSpace::WorkGroup) {
+            let place = self.global_place(handle)?;
+            clear_shared_alone(&mut self.b, &place)?;
+            self.check_size()?;
+        }
+        self.b.begin_else(&[]);
+        self.b.end_if(&[]);
+        self.b.effect(Op::Barrier(Barrier::WORKGROUP | Barrier::SHARED), &[]);
         Ok(())
     }
 
