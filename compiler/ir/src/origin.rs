@@ -47,6 +47,15 @@ enum Node {
     Global { item: u32 },
     Inlined { inner: OriginId, call: OriginId },
     Merged(OriginId, OriginId),
+    Unheld(OriginId),
+}
+
+/// How a node bears on the instruction that is being traced.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Value,
+    Work,
+    Call,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -85,6 +94,15 @@ impl Origins {
         }
     }
 
+    /// The expressions of an origin without its variables, for an instruction that does their work but gives another
+    /// value.
+    pub fn unheld(&mut self, origin: OriginId) -> OriginId {
+        match self.node(origin) {
+            None | Some(Node::Site { .. } | Node::Unheld(_)) => origin,
+            _ => self.push(Node::Unheld(origin)),
+        }
+    }
+
     pub fn inlined(&mut self, inner: OriginId, call: OriginId) -> OriginId {
         self.push(Node::Inlined { inner, call })
     }
@@ -100,6 +118,7 @@ impl Origins {
             Node::Global { item } => Node::Global { item: items[item as usize] },
             Node::Inlined { inner, call } => Node::Inlined { inner: moved(inner), call: moved(call) },
             Node::Merged(first, second) => Node::Merged(moved(first), moved(second)),
+            Node::Unheld(inner) => Node::Unheld(moved(inner)),
         }));
         moved
     }
@@ -107,18 +126,22 @@ impl Origins {
     pub fn trace(&self, origin: OriginId) -> Trace<'_> {
         let mut trace = Trace::default();
         let mut seen = FxHashSet::default();
-        let mut pending = vec![(origin, false)];
-        while let Some((id, is_call)) = pending.pop() {
-            let Some(node) = self.node(id).filter(|&node| seen.insert((node, is_call))) else { continue };
+        let mut pending = vec![(origin, Role::Value)];
+        while let Some((id, role)) = pending.pop() {
+            let Some(node) = self.node(id).filter(|&node| seen.insert((node, role))) else { continue };
             let name = |item: u32| &self.items[item as usize];
             match node {
-                Node::Site { item, node } if is_call => trace.calls.push(Site { item: name(item), node }),
-                Node::Site { item, node } => trace.sites.push(Site { item: name(item), node }),
-                Node::Local { .. } | Node::Global { .. } if is_call => {}
+                Node::Site { item, node } if role == Role::Call => trace.calls.push(Site { item: name(item), node }),
+                Node::Site { item, node: at } => {
+                    let other = if role == Role::Value { Role::Work } else { Role::Value };
+                    trace.sites.extend((!seen.contains(&(node, other))).then(|| Site { item: name(item), node: at }));
+                }
+                Node::Local { .. } | Node::Global { .. } if role != Role::Value => {}
                 Node::Local { item, index } => trace.holders.push(Holder { item: name(item), local: Some(index) }),
                 Node::Global { item } => trace.holders.push(Holder { item: name(item), local: None }),
-                Node::Inlined { inner, call } => pending.extend([(call, true), (inner, is_call)]),
-                Node::Merged(first, second) => pending.extend([(second, is_call), (first, is_call)]),
+                Node::Inlined { inner, call } => pending.extend([(call, Role::Call), (inner, role)]),
+                Node::Merged(first, second) => pending.extend([(second, role), (first, role)]),
+                Node::Unheld(inner) => pending.push((inner, if role == Role::Call { role } else { Role::Work })),
             }
         }
         trace

@@ -42,8 +42,10 @@ impl Combiner {
     /// Builds from old operands what takes the place of an old value, and so of its origin.
     fn rebuild(rw: &mut Rewriter<'_>, gone: Value, op: Alu, args: [Value; 2]) -> Value {
         let args = args.map(|arg| rw.get(arg));
-        let (value, origin) = (rw.alu(op, &args), rw.old.def(gone).origin);
-        rw.credit(value, origin);
+        let (site, work) = (rw.origin, rw.work_of(gone.inst()));
+        rw.origin = work;
+        let value = rw.alu(op, &args);
+        rw.origin = site;
         value
     }
 

@@ -79,7 +79,7 @@ impl Fusion {
         if product.is_negated {
             y = rw.fneg(y);
         }
-        let (fused, origin) = (rw.ffma(x, y, addend), rw.old[product.inst].origin);
+        let (fused, origin) = (rw.ffma(x, y, addend), rw.work_of(product.inst));
         rw.credit(fused, origin);
         fused
     }

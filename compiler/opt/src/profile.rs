@@ -107,8 +107,8 @@ bitflags::bitflags! {
 /// A target's own part in the pipeline.
 pub trait Hooks {
     /// Offers a replacement for an instruction that is not control flow or a phi; any value does for one with no
-    /// result. Simple arithmetic may be rewritten unasked. It is asked once for each, after unrolling and before the preamble is chosen. What it builds is
-    /// scalarised and lowered as the profile says, and is not offered again.
+    /// result. It is asked once for each, after unrolling and before the preamble is chosen, though sums, products,
+    /// comparisons and selects may be rewritten unasked. What it builds is scalarised and lowered as the profile says.
     fn lower(&mut self, _builder: &mut Builder, _op: Op, _ty: Type, _args: &[Value]) -> Option<Value> {
         None
     }

@@ -54,9 +54,10 @@ pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
                 rw.copy(id);
                 continue;
             };
-            for inner in &chain.inner {
-                let (site, origin) = (rw.origin, rw.old[*inner].origin);
-                rw.origin = rw.origins_mut().merged(site, origin);
+            rw.origin = rw.work_of(id);
+            for &inner in &chain.inner {
+                let (so_far, work) = (rw.origin, rw.work_of(inner));
+                rw.origin = rw.origins_mut().merged(so_far, work);
             }
             let leaves: Leaves = chain.leaves.iter().map(|&leaf| rw.get(leaf)).collect();
             let mut terms = Leaves::new();
@@ -65,6 +66,8 @@ pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
                 terms.push(if run.len() == 2 { rw.alu(chain.op, run) } else { run[0] });
             }
             let result = terms[1..].iter().fold(terms[0], |so_far, &term| rw.alu(chain.op, &[so_far, term]));
+            let held = rw.old[id].origin;
+            rw.credit(result, held);
             rw.set_live(id, result);
         }
     })

@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use spillscope_ir::{Alu, Builder, Function, Inst, InstId, Op, Shape, Structure, Value, Values};
+use spillscope_ir::{Alu, Builder, Function, Inst, InstId, Op, OriginId, Shape, Structure, Value, Values};
 
 use crate::code::{Code, MOST_LOWERED};
 use crate::liveness::Liveness;
@@ -87,6 +87,11 @@ impl<'a> Rewriter<'a> {
     pub(crate) fn enter(&mut self, id: InstId) {
         let Inst { origin, flags, .. } = self.old[id];
         (self.builder.origin, self.builder.flags) = (origin, flags);
+    }
+
+    /// The origin of an old instruction whose work is being done in passing, so that no variable holds the result.
+    pub(crate) fn work_of(&mut self, id: InstId) -> OriginId {
+        self.builder.origins_mut().unheld(self.old[id].origin)
     }
 
     pub(crate) fn copy_all(&mut self, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {

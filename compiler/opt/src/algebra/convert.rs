@@ -28,6 +28,7 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Op
         (F2F, I2F | U2F) if ty.bits < middle && b.flags.contains(Flags::RELAXED) => {
             Some(b.convert(inner, ty.bits, source))
         }
+        (I2I, F2I) if ty.bits < middle && b.flags.contains(Flags::RELAXED) => Some(b.convert(F2I, ty.bits, source)),
         (I2I | U2U, I2I | U2U) if ty.bits <= from.min(middle) => Some(b.convert(op, ty.bits, source)),
         (I2I | U2U, I2I | U2U) if is_lossless && (inner == U2U || op == I2I || ty.bits < middle) => {
             Some(b.convert(inner, ty.bits, source))

@@ -283,3 +283,22 @@ fn a_relaxed_counter_takes_16_bits_and_a_precise_sum_keeps_32() {
         "#]],
     );
 }
+
+#[test]
+fn a_fused_product_keeps_its_line_but_not_its_variable() {
+    use spillscope_ir::{Builder, Op, Type};
+    let name = "f".into();
+    let mut b = Builder::new("f".into());
+    let [x, y] = [0, 1].map(|_| b.parameter(Type::WORD, false));
+    b.at(&name, 1);
+    let product = b.fmul(x, y);
+    let holder = b.origins_mut().holder(&name, Some(0));
+    b.credit(product, holder);
+    b.at(&name, 2);
+    let sum = b.fadd(product, x);
+    b.return_(&[sum]);
+    let main = crate::specialised(&b.finish(), &SCALAR, &mut ()).main;
+    let trace = main.origins.trace(main.insts.iter().find(|inst| inst.op == Op::Alu(Alu::FFma)).unwrap().origin);
+    assert_eq!(trace.sites.iter().map(|site| site.node).collect::<Vec<_>>(), [2, 1]);
+    assert_eq!(trace.holders, []);
+}
