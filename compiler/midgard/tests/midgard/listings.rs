@@ -95,18 +95,15 @@ fn a_projected_varying_goes_straight_to_the_texture_pipe() {
         Stage::Fragment,
         text,
         expect![[r#"
-        0000 ldst   ld_vary.f32 r0.xyz, varying[0].xyz
-        0010 vlut   frcp.32 r1.x, r0.z
-        0020 vlut   frcp.32 r1.y, r0.z
-        0030 vlut   fmul.32 r28.xy, r0.xy, r1.xy
-        0040 tex    tex.2d.f r28.xyzw, texture[0].xyzw, sampler[0], r28.xyxx
-        0050 vmul   imov.32 r0.xyzw, r28.xyzw
-             vadd   iadd.32 r1.w, r31.x, #0
-             branch writeout 0x0070
-        0070 vmul   imov.32 r0.xyzw, r0.xyzw
-             vadd   iadd.32 r1.w, r31.x, #0
-             branch writeout 0x0070
-    "#]],
+            0000 ldst   ld_vary.f32 r28.xy, varying[0].xy / z
+            0010 tex    tex.2d.f r28.xyzw, texture[0].xyzw, sampler[0], r28.xyxx
+            0020 vmul   imov.32 r0.xyzw, r28.xyzw
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 branch writeout 0x0040
+            0040 vmul   imov.32 r0.xyzw, r0.xyzw
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 branch writeout 0x0040
+        "#]],
     );
 }
 
@@ -128,25 +125,25 @@ fn each_render_target_has_a_writeout_and_depth_goes_with_the_first() {
         Stage::Fragment,
         text,
         expect![[r#"
-        0000 ldst   ld_vary.f32 r4.xyzw, varying[0].xyzw
-        0010 vmul   fmul.32 r0.xyzw, r4.xyzw, r4.xyzw
-             vadd   iadd.32 r1.w, r31.x, #0
-             smul   imov.32 r1.x, r4.y
-             branch writeout 0x0050
-        0030 vmul   imov.32 r0.xyzw, r4.wzww
-             sadd   imov.32 r1.z, #256
-             vadd   iadd.32 r1.w, r31.x, #0
-             branch writeout 0x0080
-        0050 vmul   imov.32 r0.xyzw, r0.xyzw
-             vadd   iadd.32 r1.w, r31.x, #0
-             smul   imov.32 r1.x, r1.x
-             branch writeout 0x0050
-        0070 branch branch 0x0030
-        0080 vmul   imov.32 r0.xyzw, r0.xyzw
-             sadd   imov.32 r1.z, #256
-             vadd   iadd.32 r1.w, r31.x, #0
-             branch writeout 0x0080
-    "#]],
+            0000 ldst   ld_vary.f32 r4.xyzw, varying[0].xyzw
+            0010 vmul   fmul.32 r0.xyzw, r4.xyzw, r4.xyzw
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 smul   imov.32 r1.x, r4.y
+                 branch writeout 0x0050
+            0030 vmul   imov.32 r0.xyzw, r4.wzww
+                 sadd   imov.32 r1.z, #256
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 branch writeout 0x0080
+            0050 vmul   imov.32 r0.xyzw, r0.xyzw
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 smul   imov.32 r1.x, r1.x
+                 branch writeout 0x0050
+            0070 branch branch 0x0030
+            0080 vmul   imov.32 r0.xyzw, r0.xyxx
+                 sadd   imov.32 r1.z, #256
+                 vadd   iadd.32 r1.w, r31.x, #0
+                 branch writeout 0x0080
+        "#]],
     );
 }
 
@@ -223,5 +220,14 @@ fn a_repeated_scalar_fills_every_lane_of_the_colour() {
         store @colour, 0, %s.xxxx
         return
     }";
-    check(Stage::Fragment, text, expect![]);
+    check(Stage::Fragment, text, expect![[r#"
+        0000 ldst   ld_vary.f32 r0.x, varying[0].x
+        0010 vadd   fadd.32 r0.x, r0.x, #0.5
+        0020 vmul   imov.32 r0.xyzw, r0.xxxx
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0040
+        0040 vmul   imov.32 r0.xyzw, r0.xyzw
+             vadd   iadd.32 r1.w, r31.x, #0
+             branch writeout 0x0040
+    "#]]);
 }

@@ -9,7 +9,10 @@ use spillscope_midgard::T860;
 fn try_compile(entry: Entry, text: &str, register_limit: Option<u32>) -> Result<Program, Unsupported> {
     let function: Function = text.parse().unwrap();
     let is_entry_point = function.parameters.is_empty();
-    T860.compile(Shader { function: &function, entry, is_entry_point, uniform_order: &[] }, Options { register_limit })
+    T860.compile(
+        Shader { function: &function, entry, is_entry_point, uniform_order: &[] },
+        Options { register_limit, ..Options::default() },
+    )
 }
 
 fn compile(stage: Stage, text: &str) -> Program {
