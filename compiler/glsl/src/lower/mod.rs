@@ -22,7 +22,9 @@ mod transfer;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use spillscope_glsl_syntax::{ExprId, Item, LocalId, Name as SyntaxName, NodeId, Precision, Qualifier, VariableId};
+use spillscope_glsl_syntax::{
+    ExprId, Item, ItemKind, LocalId, Name as SyntaxName, NodeId, Precision, Qualifier, VariableId,
+};
 use spillscope_ir::{self as ir, Builder, Flags, Function, InstId, Name, Op, OriginId, Values};
 
 use self::place::{Owner, Place};
@@ -233,6 +235,9 @@ impl<'a> Lowerer<'a> {
 
     /// Returns a result, with the `out` parameters.
     fn leave(&mut self, mut results: Values) {
+        if matches!(&self.item.kind, ItemKind::Function(function) if is_exact(function.qualifiers.flags)) {
+            self.exact.extend(results.iter().map(|result| result.inst()));
+        }
         for index in 0..self.outputs.len() {
             let place = self.local_place(self.outputs[index], false);
             results.extend(self.load(&place));

@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use spillscope_glsl::compile_text;
 use spillscope_glsl_syntax::Stage;
-use spillscope_ir::{Function, Op, ResourceKind};
+use spillscope_ir::{Flags, Function, Op, ResourceKind};
 
 fn main_of(text: &str, stage: Stage) -> Function {
     let compiled = compile_text(text, stage);
@@ -74,6 +74,13 @@ fn precise_reaches_back_to_all_that_a_variable_depends_on() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_precise_result_makes_its_operations_precise() {
+    let compiled = compile_text("#version 400\nprecise float f(float x) { return x * x + 1.0; }", Stage::Vertex);
+    let arithmetic = compiled.functions[0].insts.iter().filter(|inst| matches!(inst.op, Op::Alu(_)));
+    assert_eq!(arithmetic.map(|inst| inst.flags).collect::<Vec<_>>(), [Flags::PRECISE; 2]);
 }
 
 #[test]
