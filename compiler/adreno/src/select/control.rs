@@ -3,6 +3,7 @@
 //! Blocks are made in the order of the source. Each way into a block that does not exist yet is kept as an [`Edge`],
 //! with the values that it carries: those of the IR's phis, then the arrays that are written on the way.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spillscope_ir::{self as ir, InstId, Op};
 use spillscope_machine::mir::{self, BlockId};
@@ -12,7 +13,7 @@ use super::{Result, Selector};
 use crate::isa::Opcode;
 use crate::operation::Src;
 
-/// The most operations in an arm that is run under a predicate and not jumped over.
+/// The most operations in an arm that is run under a predicate and not jumped over. The lanes of one count once.
 const MOST_PREDICATED: usize = 32;
 
 pub(super) struct State {
@@ -138,7 +139,11 @@ impl Selector<'_> {
     fn can_predicate(&self, start: InstId, end: InstId) -> bool {
         let arm = &self.ir.function.insts[start.index() + 1..end.index()];
         let is_straight = |op: Op| !op.is_control() && !matches!(op, Op::Discard | Op::Demote | Op::Subgroup(_));
-        arm.len() <= MOST_PREDICATED && arm.iter().all(|inst| is_straight(inst.op))
+        if arm.len() > 4 * MOST_PREDICATED || !arm.iter().all(|inst| is_straight(inst.op)) {
+            return false;
+        }
+        let operations: FxHashSet<_> = arm.iter().map(|inst| (inst.op, inst.origin)).collect();
+        operations.len() <= MOST_PREDICATED
     }
 
     fn outgoing(&self, from: InstId) -> Sources {
