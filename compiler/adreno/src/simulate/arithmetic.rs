@@ -203,47 +203,27 @@ impl Context<'_, '_, '_> {
         let (domain, half) = (domain(it.opcode), it.reads_halves());
         let to_predicate = register_at(it.dst, 0, None).is_some_and(Register::is_predicate);
         for repeat in 0..=it.repeat {
-            if matches!(it.opcode, Opcode::SelB16 | Opcode::SelB32) && self.select_unwritten(it, repeat)? {
-                continue;
-            }
-            let read = |index: usize| self.read_as(it.src[index], step(it.src[index], repeat), domain == Domain::Float);
-            let sources = [read(0)?, read(1)?, read(2)?];
+            let read =
+                |index: usize| self.read_loosely(it.src[index], step(it.src[index], repeat), domain == Domain::Float);
+            let [(first, lack_first), (second, lack_second), (third, lack_third)] = [read(0)?, read(1)?, read(2)?];
             let mut results = [0; LANES];
             for lane in self.active {
-                let sources = [sources[0][lane], sources[1][lane], sources[2][lane]];
+                let sources = [first[lane], second[lane], third[lane]];
                 let result = match domain {
                     Domain::Float => on_floats(it, sources, half),
                     _ => on_integers(it, sources, half, domain).ok_or_else(|| unmodelled(it))?,
                 };
                 results[lane] = if to_predicate { result.min(1) } else { result };
             }
-            self.write(it.dst, repeat.into(), &results)?;
+            let undefined = match it.opcode {
+                Opcode::SelB16 | Opcode::SelB32 => {
+                    lack_first.those(|lane| second[lane] != 0) | lack_third.those(|lane| second[lane] == 0)
+                }
+                _ => lack_first | lack_third,
+            };
+            self.write_partly(it.dst, repeat.into(), &results, undefined | lack_second)?;
         }
         Ok(())
-    }
-
-    /// A choice is a copy too: a flattened branch may pass over a value that is undefined on the other path. Says
-    /// whether this was such a choice.
-    fn select_unwritten(&mut self, it: &Instruction, repeat: u8) -> Result<bool, Stop> {
-        let is_unwritten = |source: Operand| {
-            register_at(source, step(source, repeat), None)
-                .is_some_and(|register| !(self.active - self.wave.registers.written(register)).is_empty())
-        };
-        if !is_unwritten(it.src[0]) && !is_unwritten(it.src[2]) {
-            return Ok(false);
-        }
-        let (all, condition) = (self.active, self.read(it.src[1], step(it.src[1], repeat))?);
-        let chosen = all.those(|lane| condition[lane] != 0);
-        for (threads, source) in [(chosen, it.src[0]), (all - chosen, it.src[2])] {
-            self.active = threads;
-            self.copy(&Instruction::new(Opcode::Mov), &[[(it.dst, repeat.into()), (source, step(source, repeat))]])?;
-            if source.has(Modifiers::NEG) {
-                let negated = self.peek(it.dst, repeat.into()).map(|bits| bits ^ 1 << 31);
-                self.write(it.dst, repeat.into(), &negated)?;
-            }
-        }
-        self.active = all;
-        Ok(true)
     }
 
     pub fn move_or_convert(&mut self, it: &Instruction) -> Result<(), Stop> {
@@ -272,24 +252,17 @@ impl Context<'_, '_, '_> {
         register_at(operand, step, None).map_or([0; LANES], |register| self.wave.registers.column(register))
     }
 
-    /// Reads every source before it writes. A plain copy of an unwritten register only passes that on, since an
-    /// allocator moves values that are undefined on some paths.
+    /// Reads every source before it writes. A plain copy may pass on even what nothing ever writes, since an allocator
+    /// moves whole vectors and arrays.
     fn copy(&mut self, it: &Instruction, moves: &[[(Operand, u16); 2]]) -> Result<(), Stop> {
         let mut read = smallvec::SmallVec::<[_; 1]>::new();
         for &[(dst, dst_step), (src, src_step)] in moves {
-            let plain = register_at(src, src_step, None).filter(|_| it.src_ty == it.ty);
-            let (values, unwritten) = match plain {
+            let (values, undefined) = match register_at(src, src_step, None).filter(|_| it.src_ty == it.ty) {
                 Some(register) => (self.peek(src, src_step), self.active - self.wave.registers.written(register)),
-                None => (self.read_as(src, src_step, it.src_ty.is_float())?, Default::default()),
+                None => self.read_loosely(src, src_step, it.src_ty.is_float())?,
             };
-            read.push((dst, dst_step, self.each(|lane| convert(it, values[lane])), unwritten));
+            read.push((dst, dst_step, self.each(|lane| convert(it, values[lane])), undefined));
         }
-        for (dst, step, values, unwritten) in read {
-            self.write(dst, step, &values)?;
-            if let Some(register) = register_at(dst, step, None).filter(|_| !unwritten.is_empty()) {
-                self.wave.registers.forget(register, unwritten);
-            }
-        }
-        Ok(())
+        read.iter().try_for_each(|(dst, step, values, undefined)| self.write_partly(*dst, *step, values, *undefined))
     }
 }

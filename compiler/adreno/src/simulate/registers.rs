@@ -7,8 +7,8 @@ use spillscope_machine::simulate::Mask;
 use spillscope_machine::simulate::number::{UNWRITTEN, float_to_half};
 use spillscope_run::Stop;
 
-use super::{Column, Context, LANES, Program};
-use crate::isa::{FLOAT_TABLE, Operand, Place, register};
+use super::{Column, Context, LANES, Program, access};
+use crate::isa::{FLOAT_TABLE, Instruction, Operand, Place, register};
 
 /// The register file in 16-bit cells: two for each number, then the half registers of GPUs that keep them apart.
 pub const CELLS: usize = SEPARATE_HALVES + register::SHARED as usize;
@@ -67,6 +67,19 @@ impl Program {
     pub fn overlap(&self, first: Register, second: Register) -> bool {
         let (first, second) = (self.cells(first), self.cells(second));
         first.start < second.end && second.start < first.end
+    }
+
+    /// Whether an instruction that can run before the one at `index` writes a register.
+    fn may_have_written(&self, register: Register, index: usize) -> bool {
+        let loops_back = |(at, it): (usize, &Instruction)| {
+            at >= index
+                && it.opcode.category() == 0
+                && at.saturating_add_signed(it.offset as isize) <= index
+                && it.offset < 0
+        };
+        let end = self.code.iter().enumerate().rposition(loops_back).unwrap_or(index);
+        let mut accesses = self.code[..end].iter().flat_map(|it| access::of(it, None));
+        self.indexes_registers || accesses.any(|access| access.is_write && self.overlap(access.register, register))
     }
 
     pub fn check_declared(&self, it: Register) -> Result<(), Stop> {
@@ -216,6 +229,30 @@ impl Context<'_, '_, '_> {
             }
         };
         Ok([value; LANES])
+    }
+
+    /// For arithmetic, which a flattened branch runs even on the path where its operand is undefined. Also gives the
+    /// threads that lack the value. It is still a fault to read what no instruction can have written.
+    pub fn read_loosely(&self, operand: Operand, step: u16, is_float: bool) -> Result<(Column, Mask), Stop> {
+        let lacking = register_at(operand, step, None)
+            .map(|register| (register, self.active - self.wave.registers.written(register)));
+        match lacking {
+            Some((register, threads))
+                if !threads.is_empty() && self.program.may_have_written(register, self.wave.control.next) =>
+            {
+                Ok((self.wave.registers.column(register), threads))
+            }
+            _ => Ok((self.read_as(operand, step, is_float)?, Mask::NONE)),
+        }
+    }
+
+    /// Leaves the register unwritten in the threads that are `undefined`.
+    pub fn write_partly(&mut self, operand: Operand, step: u16, values: &Column, undefined: Mask) -> Result<(), Stop> {
+        self.write(operand, step, values)?;
+        if let Some(register) = register_at(operand, step, None).filter(|_| !undefined.is_empty()) {
+            self.wave.registers.forget(register, undefined);
+        }
+        Ok(())
     }
 
     /// Consecutive components from an operand on.

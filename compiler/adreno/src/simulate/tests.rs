@@ -139,7 +139,9 @@ fn barriers_and_stored_consts_need_their_flags() {
 #[test]
 fn registers_must_be_written_and_declared() {
     stops(&[add(2, 1)], "reads r0.y, which it has not written");
-    stops(&[op(Mov, r(2), &[r(1)]), idle(3), add(3, 2)], "reads r0.z, which it has not written");
+    let copied = [op(Mov, r(2), &[r(1)]), idle(3), add(3, 2), idle(6)];
+    runs(&copied);
+    stops(&[&copied[..], &[op(Ldp, r(4), &[r(3)])]].concat(), "reads r0.w, which it has not written");
     stops(&[add(8, 0)], "r2.x lies above the 2 vec4s");
     stops(&[op(AddU, r(1), &[r(0).with(Modifiers::LAST); 2]), add(2, 0)], "not written");
     stops(&[Instruction { offset: 16, ..op(Stp, Operand::ABSENT, &[r(0), r(0)]) }], "byte 16 of private memory");
@@ -159,8 +161,8 @@ fn diverged_threads_rejoin_at_a_mark_and_within_the_stack() {
 fn predication_masks_threads_and_does_not_nest() {
     let region = |body: &[Instruction]| [&diverge()[..], body].concat();
     let [first, second, end] = [Predt, Predf, Prede].map(Instruction::new);
-    runs(&region(&[first, add(1, 0), second, add(1, 0), end, idle(3), add(2, 1)]));
-    stops(&region(&[first, add(1, 0), end, idle(3), add(2, 1)]), "thread 2 reads r0.y");
+    runs(&region(&[first, add(1, 0), second, add(1, 0), end, idle(6), op(Ldp, r(2), &[r(1)])]));
+    stops(&region(&[first, add(1, 0), end, idle(6), op(Ldp, r(2), &[r(1)])]), "thread 2 reads r0.y");
     stops(&region(&[first, second, first, end]), "nested");
 }
 

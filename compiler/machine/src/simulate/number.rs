@@ -82,7 +82,7 @@ mod tests {
         assert_eq!(modes.map(|mode| mode.to_float(2051.0, 16)), [0x6802, 0x6801, 0x6802, 0x6801]);
         assert_eq!(modes.map(|mode| mode.to_float(-2049.0, 16)), [0xe800, 0xe800, 0xe800, 0xe801]);
         assert_eq!(modes.map(|mode| mode.to_float(1e6, 16)), [0x7c00, 0x7bff, 0x7c00, 0x7bff]);
-        assert_eq!(Round::Even.to_float(2049.000_000_1, 16), 0x6801);
+        assert_eq!(Round::Even.to_float(2_049.000_000_1, 16), 0x6801);
         assert_eq!(Round::Zero.to_float(4_294_967_295.0, 32), 4_294_967_040f32.to_bits());
     }
 }
