@@ -2,6 +2,7 @@
 //!
 //! Each thread counts how many levels of nesting it is from running again, and runs at zero. A branch is one level. A
 //! loop is one too, or two if it has a `continue`: a thread at 1 waits for the next round, and one at 2 for the end.
+//! A thread that is discarded in a loop waits one level outside them all, until the program ends.
 //! Jumps move all threads, so they only repeat loops, and skip costly code that no thread wants.
 
 use spillscope_ir::OriginId;
@@ -51,8 +52,16 @@ pub(super) fn link(mut blocks: Vec<Vec<Line>>, pieces: &[Piece], guards_shuffles
         return blocks.swap_remove(only.index());
     }
     let lines = Vec::with_capacity(blocks.iter().map(Vec::len).sum::<usize>() + 2 * pieces.len());
-    let mut linker =
-        Linker { blocks, pieces, lines, skips: Vec::new(), loops: Vec::new(), depth: 0, block: BlockId(0) };
+    let mut linker = Linker {
+        blocks,
+        pieces,
+        lines,
+        skips: Vec::new(),
+        loops: Vec::new(),
+        depth: 0,
+        block: BlockId(0),
+        has_retired: false,
+    };
     linker.push(copy(COUNTER, Operand::immediate(0)), OriginId::NONE);
     if guards_shuffles {
         linker.push(copy(SHUFFLE_INDEX, Operand::immediate(0)), OriginId::NONE);
@@ -86,12 +95,27 @@ struct Linker<'a> {
     /// The branches that are open.
     depth: u32,
     block: BlockId,
+    /// Whether discarded threads may be waiting for the end.
+    has_retired: bool,
 }
 
 impl Linker<'_> {
     fn push(&mut self, instruction: Instruction, origin: OriginId) {
         let live_halves = self.lines.last().map_or(0, |line| line.live_halves);
         self.lines.push(Line { instruction, origin, live_halves, block: self.block, target: None });
+    }
+
+    fn append(&mut self, lines: Vec<Line>) {
+        for mut line in lines {
+            if line.instruction.result() == Some(COUNTER) {
+                let nesting = self.depth + self.loops.iter().map(|open| open.levels).sum::<u32>();
+                line.instruction.operands[4] = Operand::immediate(nesting + 1);
+                self.has_retired = true;
+            } else if self.has_retired && line.instruction.opcode() == Opcode::Stop {
+                self.push(pop(1), line.origin);
+            }
+            self.lines.push(line);
+        }
     }
 
     fn is_empty(&self, block: BlockId) -> bool {
@@ -108,7 +132,7 @@ impl Linker<'_> {
                     let mut lines = std::mem::take(&mut self.blocks[block.index()]);
                     let test =
                         lines.pop_if(|line| matches!(line.instruction.opcode(), Opcode::IfInt | Opcode::IfFloat));
-                    self.lines.append(&mut lines);
+                    self.append(lines);
                     test.into_iter().for_each(|test| self.branch(test));
                 }
                 Piece::Loop(origin) => self.repeat(origin),
@@ -206,7 +230,7 @@ impl Linker<'_> {
     fn repeat(&mut self, origin: OriginId) {
         let levels = 1 + u32::from(self.has_continue());
         // Outside all control flow, no thread is inactive and so none needs pushing further away.
-        if self.depth != 0 || !self.loops.is_empty() {
+        if self.depth != 0 || !self.loops.is_empty() || self.has_retired {
             self.push(unconditional(Opcode::IfFloat, levels), origin);
         }
         let start = self.lines.len();

@@ -17,9 +17,6 @@ use crate::select::Selected;
 const MOVE: u32 = 0b1010;
 const XOR: u32 = 0b0110;
 
-/// Turns a mask of killed samples into a nesting count that no thread comes back from.
-const RETIREMENT_SHIFT: Operand = Operand::immediate(6);
-
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
     pub instruction: Instruction,
@@ -101,9 +98,9 @@ impl BlockWriter {
                 self.waits.push(Instruction::new(operation, []));
             }
             Opcode::PopExec => {
-                let killed = operand(&inst.srcs[0]);
-                self.waits
-                    .push(Instruction::new(Opcode::Bfi, [COUNTER, Operand::immediate(0), killed, RETIREMENT_SHIFT]));
+                // Linking fills in the count for the killed threads, which is the last source.
+                let (killed, zero) = (operand(&inst.srcs[0]), Operand::immediate(0));
+                self.waits.push(Instruction::new(Opcode::ISelect, [COUNTER, killed, zero, zero, zero]));
                 self.waits.push(Instruction::new(Opcode::PopExec, []));
             }
             Opcode::Shuffle if self.guards_shuffles && inst.srcs[1].value().is_some() => {

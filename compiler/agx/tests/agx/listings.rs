@@ -242,3 +242,37 @@ fn a_buffer_that_is_chosen_at_run_time_has_its_address_in_a_table() {
     "#]],
     );
 }
+
+#[test]
+fn a_thread_that_is_discarded_in_a_loop_waits_for_the_end() {
+    let text = "fn f {
+        %x: b32 = param 0
+        loop {
+            %y: b32 = phi %x, %next
+            %low: b1 = flt %y, 0.0
+            discard %low
+            %high: b1 = flt 8.0, %y
+            if %high {
+                break
+            }
+            %next: b32 = ffma %y, %y, -1.0
+            continue
+        }
+        return
+    }";
+    check(Stage::Fragment, text, expect![[r#"
+        ldimm r0l, 0
+        csel r0h, r1, 0.0, 255, 0, flt
+        sample_mask r0h, 0
+        csel r0l, r0h, 0, 0, 2, ieq
+        pop_exec 0
+        while 8.0, r1, 1, fnlt
+        ffma r1, r1, r1, -1.0
+        jmp_any -42
+        pop_exec 1
+        pixwait 1, 0
+        mov r0h, u2l
+        sample_mask r0h, 255
+        pop_exec 1
+    "#]]);
+}
