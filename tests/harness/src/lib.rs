@@ -1,8 +1,10 @@
 //! Shows that compiled shaders compute the right thing, by running them.
 
 pub mod parser_tests;
+mod compare;
 pub mod piglit;
 pub mod random;
 mod subject;
 
+pub use compare::compare;
 pub use subject::{Problem, Subject, Unit};

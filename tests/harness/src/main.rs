@@ -1,14 +1,15 @@
 //! The harness's command line.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use rayon::prelude::*;
 use spillscope_harness::parser_tests::{self, Outcome, Tally};
+use spillscope_glsl_syntax::Stage;
 use spillscope_harness::random::RandomShader;
-use spillscope_harness::{Problem, Subject, piglit};
+use spillscope_harness::{Problem, Subject, compare, piglit};
 
 /// Runs shaders on the interpreter and the simulators. A target is a GPU, `ir`, or `lowered` for the IR before any pass.
 #[derive(Parser)]
@@ -19,6 +20,8 @@ enum Command {
     Piglit(Piglit),
     /// Checks piglit's parser tests. Succeeds if none panics, and no valid one that needs no extension gets an error.
     Parser(ParserTests),
+    /// Compares the outputs of `.vert` and `.frag` files on made-up inputs with those of their lowered IR.
+    Compare(Files),
 }
 
 #[derive(Args)]
@@ -37,17 +40,20 @@ struct Random {
 
 #[derive(Args)]
 struct Piglit {
-    #[arg(long)]
-    target: Subject,
-    /// Runs one test in so many, in the order of their paths.
-    #[arg(long, default_value_t = 1)]
-    every: usize,
+    #[command(flatten)]
+    files: Files,
     /// The most pixels that a probe reads along each side of its rectangle.
     #[arg(long, default_value_t = 12)]
     grid: u32,
-    /// Succeeds if this many pass and none gives a wrong value. Without it, all that are not skipped must pass.
+}
+
+#[derive(Args)]
+struct Files {
     #[arg(long)]
-    at_least: Option<usize>,
+    target: Subject,
+    /// Runs one file in so many, in the order of their paths.
+    #[arg(long, default_value_t = 1)]
+    every: usize,
     /// Files, or folders to search.
     #[arg(required = true)]
     paths: Vec<PathBuf>,
@@ -75,8 +81,12 @@ fn main() -> std::io::Result<ExitCode> {
         .map_err(std::io::Error::other)?;
     let has_passed = match Command::parse() {
         Command::Random(options) => random(&options)?,
-        Command::Piglit(options) => piglit(&options)?,
         Command::Parser(options) => parser(&options)?,
+        Command::Piglit(Piglit { files, grid }) => run_files(&files, &["shader_test"], |_, text| piglit::run(text, files.target, grid))?,
+        Command::Compare(files) => run_files(&files, &["vert", "frag"], |path, text| {
+            let is_vertex = path.extension().is_some_and(|extension| extension == "vert");
+            compare(text, if is_vertex { Stage::Vertex } else { Stage::Fragment }, files.target)
+        })?,
     };
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -104,12 +114,13 @@ fn random(options: &Random) -> std::io::Result<bool> {
     Ok(failed == 0)
 }
 
-fn piglit(options: &Piglit) -> std::io::Result<bool> {
+/// Prints each failure, then the reasons with their counts, then the totals as JSON.
+fn run_files(options: &Files, extensions: &[&str], test: impl Fn(&Path, &str) -> Result<(), Problem> + Sync) -> std::io::Result<bool> {
     let walk = options.paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name());
     let mut paths = walk.map(|entry| Ok(entry?.into_path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "shader_test"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted)));
     let run = |path: &PathBuf| {
-        let problem = piglit::run(&String::from_utf8_lossy(&std::fs::read(path)?), options.target, options.grid).err();
+        let problem = test(path, &String::from_utf8_lossy(&std::fs::read(path)?)).err();
         if let Some(problem @ (Problem::Failed(_) | Problem::Wrong(_) | Problem::Unsupported(_))) = &problem {
             println!("{}: {problem}", path.display());
         }
@@ -124,10 +135,10 @@ fn piglit(options: &Piglit) -> std::io::Result<bool> {
     reasons.iter().for_each(|((kind, why), count)| println!("{count:6} {kind}: {why}"));
     let total =
         |wanted: &str| reasons.iter().filter(|((kind, _), _)| *kind == wanted).map(|(_, count)| count).sum::<usize>();
-    let (passed, skipped) = (problems.iter().filter(|problem| problem.is_none()).count(), total("skipped"));
-    let failed = problems.len() - passed - skipped;
-    println!("{passed} passed, {failed} failed, {skipped} skipped");
-    Ok(options.at_least.map_or(failed == 0, |least| passed >= least && total("wrong") == 0))
+    let passed = problems.iter().filter(|problem| problem.is_none()).count();
+    let [skipped, unsupported, failed, wrong] = ["skipped", "unsupported", "failed", "wrong"].map(total);
+    println!(r#"{{"passed": {passed}, "skipped": {skipped}, "unsupported": {unsupported}, "failed": {failed}, "wrong": {wrong}}}"#);
+    Ok(failed + wrong == 0)
 }
 
 fn parser(options: &ParserTests) -> std::io::Result<bool> {

@@ -119,9 +119,17 @@ impl Unit {
                 _ => Problem::Failed(format!("false error on line {line}: {}", failure.message)),
             });
         }
+        Self::simplify(compiled)
+    }
+
+    pub fn simplify(compiled: spillscope_glsl::Compiled) -> Result<Self, Problem> {
         let entry = compiled.entry.ok_or_else(|| Problem::Failed("there is no entry point".into()))?;
         let main = simplify(&compiled.functions, &spillscope_glsl::MAIN.into(), &mut FxHashMap::default())?;
         Ok(Self { entry, lowered: compiled.functions, main })
+    }
+
+    pub fn shader(&self) -> Shader<'_> {
+        Shader { function: &self.main, entry: self.entry, is_entry_point: true, uniform_order: &[] }
     }
 
     pub fn executor(&self, subject: Subject) -> Result<Box<dyn Executor + '_>, Problem> {
@@ -131,9 +139,7 @@ impl Unit {
             }
             Subject::Simplified => Ok(Box::new(Interpreter::new(self.entry, &self.main, []))),
             Subject::Machine(gpu, options) => {
-                let shader =
-                    Shader { function: &self.main, entry: self.entry, is_entry_point: true, uniform_order: &[] };
-                let program = gpu.compile(shader, options).map_err(|refusal| Problem::Unsupported(refusal.message))?;
+                let program = gpu.compile(self.shader(), options).map_err(|refusal| Problem::Unsupported(refusal.message))?;
                 let build =
                     Build { code: &program.code, preamble: &program.preamble, manifest: &program.manifest.to_json() };
                 gpu.check_hazards(build)?;

@@ -1,6 +1,6 @@
 // Pressure along the source, with the occupancy steps drawn in.
 
-const CHART = { height: 170, left: 34, right: 190, top: 8, bottom: 20, widestBar: 28, labelGap: 12 };
+const CHART = { height: 170, left: 34, right: 190, top: 8, bottom: 20, widestBar: 90, labelGap: 12 };
 
 /**
  * A bar for each line that has instructions.

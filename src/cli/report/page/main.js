@@ -30,7 +30,7 @@ async function showDetail(shader, index, record, unit) {
   const figures = `Instructions: ${instructions} · Registers: ${registers} ${unit} · Occupancy: ${percent(occupancy)} · Spills: ${spills}`;
   byId("summary").textContent = record.error ? "" : figures + (isEarly === false ? " · Early depth testing is lost" : "");
   const item = (/** @type {Note} */ { level, text, notes, line }) =>
-    element("li", { class: level, "data-line": line ?? "" }, text, element("span", { class: "dim" }, ` ${notes.join(" ")}`));
+    element("li", { class: level, "data-line": line ?? "" }, text, element("div", { class: "dim" }, notes.join(" ")));
   fill(byId("messages"), detail.messages.filter(({ target }) => (target ?? record.target) === record.target).map(item));
   showPanes(detail, detail.programs.find(({ target }) => target === record.target), unit);
 }

@@ -258,7 +258,8 @@ impl Generator {
 
     /// An inexact float no larger than a few units, which a small error in its operands barely moves.
     pub fn inexact(&mut self, ty: Type) -> String {
-        let [x, y] = [(); 2].map(|()| format!("({} * 0.1)", self.expression(ty, VARIABLE_BOUND, 1)));
+        let widened = if ty.scalar == Scalar::Float { "full" } else { "" };
+        let [x, y] = [(); 2].map(|()| format!("({widened}({}) * 0.1)", self.expression(ty, VARIABLE_BOUND, 1)));
         match self.random.u32(..9) {
             0 | 1 => format!("{}({x})", self.pick(&["sin", "cos", "exp2", "atan", "tanh", "exp"])),
             2 | 3 => format!("{}(abs({x}) + 1.0)", self.pick(&["sqrt", "inversesqrt", "log2", "log"])),

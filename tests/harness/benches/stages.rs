@@ -1,0 +1,56 @@
+//! The time of each stage on the lit material of `examples`: `cargo bench`.
+
+use divan::Bencher;
+use spillscope_glsl_syntax::{NoIncludes, Options, Parse, SourceFile, Stage};
+use spillscope_harness::Unit;
+use spillscope_machine::target::Staged;
+use spillscope_queries::Gpu;
+
+const SHADER: &str = include_str!("../../../examples/lit.frag");
+
+fn main() {
+    divan::main();
+}
+
+#[divan::bench]
+fn parse() -> Parse {
+    spillscope_glsl_syntax::parse(&SourceFile::new("lit.frag", SHADER), &Options::default(), &mut NoIncludes)
+}
+
+#[divan::bench]
+fn lower(bencher: Bencher) {
+    let parsed = parse();
+    bencher.bench_local(|| spillscope_glsl::compile(&parsed, Some(Stage::Fragment)));
+}
+
+#[divan::bench]
+fn simplify(bencher: Bencher) {
+    let lowered = spillscope_glsl::compile(&parse(), Some(Stage::Fragment));
+    bencher.with_inputs(|| lowered.clone()).bench_local_values(Unit::simplify);
+}
+
+fn unit() -> Unit {
+    Unit::compile(SHADER, Stage::Fragment).unwrap()
+}
+
+fn scheduled(gpu: Gpu, unit: &Unit) -> Staged {
+    gpu.schedule(unit.shader(), Default::default(), &|| {}).unwrap()
+}
+
+#[divan::bench(args = Gpu::defaults())]
+fn schedule(bencher: Bencher, gpu: Gpu) {
+    let unit = unit();
+    bencher.bench_local(|| scheduled(gpu, &unit));
+}
+
+#[divan::bench(args = Gpu::defaults())]
+fn allocate(bencher: Bencher, gpu: Gpu) {
+    let scheduled = scheduled(gpu, &unit());
+    bencher.bench_local(|| gpu.allocate(&scheduled, &|| {}).unwrap());
+}
+
+#[divan::bench(args = Gpu::defaults())]
+fn encode(bencher: Bencher, gpu: Gpu) {
+    let allocated = gpu.allocate(&scheduled(gpu, &unit()), &|| {}).unwrap();
+    bencher.bench_local(|| gpu.encode(&allocated).unwrap());
+}

@@ -1,0 +1,124 @@
+//! Runs any vertex or fragment shader on made-up inputs, as it was lowered and again after it was compiled.
+//!
+//! Inputs are small positive numbers and textures are smooth, so that most shaders are well conditioned on them. One
+//! that hashes its inputs or sits on a threshold can still differ without being wrong, so read a mismatch before
+//! blaming the compiler.
+
+use spillscope_glsl_syntax::Stage;
+use spillscope_ir::{Dimension, Function, ImageType, Kind, ResourceKind, Storage, eval};
+use spillscope_run::{Bindings, Corner, Executor, Filter, Image, Primitive, Quad, Sampler, Texture, Values, Wrap};
+
+use crate::{Problem, Subject, Unit};
+
+/// Of a value's size, or of 1 if it is smaller. It leaves room for `mediump`.
+const TOLERANCE: f64 = 0.02;
+const BUFFER_WORDS: usize = 4096;
+const TEXTURE_SIDE: u32 = 16;
+
+pub fn compare(text: &str, stage: Stage, subject: Subject) -> Result<(), Problem> {
+    Problem::catch(|| {
+        let unit = Unit::compile(text, stage)?;
+        let reference = outputs(&unit.main, stage, &*unit.executor(Subject::Lowered)?);
+        let expected = reference.map_err(|_| Problem::Skipped("it does not finish on these inputs".into()))?;
+        let actual = outputs(&unit.main, stage, &*unit.executor(subject)?)?;
+        expected.iter().zip(&actual).enumerate().try_for_each(|(thread, pair)| {
+            let difference = match pair {
+                (Some(expected), Some(actual)) => difference(&unit.main, expected, actual),
+                (None, None) => None,
+                _ => Some("it is discarded in only one".into()),
+            };
+            difference.map_or(Ok(()), |difference| Err(Problem::Wrong(format!("thread {thread}: {difference}"))))
+        })
+    })
+}
+
+fn difference(shader: &Function, expected: &Values, actual: &Values) -> Option<String> {
+    shader.variables.iter().filter(|variable| variable.storage == Storage::Output).find_map(|output| {
+        let number = |lane: u64| if output.kind == Kind::Float { eval::to_float(lane, output.element.bits) } else { lane as f64 };
+        let tolerance = if output.kind == Kind::Float { TOLERANCE } else { 0.0 };
+        (0..).zip(expected.get(&output.name)?).find_map(|(index, lanes)| {
+            let [expected, actual] = [*lanes, actual.element(&output.name, index)].map(|lanes| lanes.map(number));
+            // A lane that was never written reads as zero, and may hold anything.
+            let is_defined = |lane: &usize| lanes[*lane] != 0 && expected[*lane].is_finite();
+            let is_near = |lane: usize| (expected[lane] - actual[lane]).abs() <= tolerance * expected[lane].abs().max(1.0);
+            let agree = (0..output.element.lanes.into()).filter(is_defined).all(is_near);
+            (!agree).then(|| format!("{}[{index}] is {actual:.3?}, not {expected:.3?}", output.name))
+        })
+    })
+}
+
+fn outputs(shader: &Function, stage: Stage, executor: &dyn Executor) -> Result<Vec<Option<Values>>, Problem> {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let mut bindings = bindings(shader, random);
+    let inputs = [(); 3].map(|()| values(shader, Storage::Input, random));
+    if stage == Stage::Vertex {
+        return Ok(executor.vertices(&inputs, &mut bindings)?.into_iter().map(Some).collect());
+    }
+    let windows = [[0.0, 0.0, 0.2, 1.0], [12.0, 0.0, 0.5, 0.5], [0.0, 12.0, 0.7, 0.8]];
+    let corners = std::array::from_fn(|corner| Corner { window: windows[corner], varyings: inputs[corner].clone() });
+    let primitive = Primitive { corners, front_facing: true };
+    let quad = |(origin, first)| Quad { primitive: &primitive, origin, covered: [first, true, true, true], destination: [[0.25; 4]; 4] };
+    Ok(executor.fragments(&[([2, 2], true), ([6, 0], false)].map(quad), &mut bindings)?.into_iter().flatten().collect())
+}
+
+fn small_float(random: &mut fastrand::Rng) -> f64 {
+    0.1 + 0.8 * random.f64()
+}
+
+fn values(shader: &Function, storage: Storage, random: &mut fastrand::Rng) -> Values {
+    let mut values = Values::default();
+    for variable in shader.variables.iter().filter(|variable| variable.storage == storage) {
+        let mut lane = || match variable.kind {
+            _ if variable.interface.builtin.is_some() => 0,
+            Kind::Float => eval::from_float(small_float(random), variable.element.bits),
+            Kind::Bool => random.u64(..2),
+            Kind::Int | Kind::Uint => random.u64(1..3),
+        };
+        values.insert(&variable.name, (0..variable.len).map(|_| [(); 4].map(|()| lane())).collect());
+    }
+    values
+}
+
+fn bindings(shader: &Function, random: &mut fastrand::Rng) -> Bindings {
+    let mut bindings = Bindings { uniforms: values(shader, Storage::Uniform, random), step_limit: 300_000, ..Bindings::default() };
+    let sampler = Sampler { minify: Filter::Linear, magnify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::MirroredRepeat; 3], ..Sampler::default() };
+    let elements = shader.resources.iter().flat_map(|resource| (0..resource.count.max(1)).map(move |index| (resource, index)));
+    for (binding, (resource, index)) in (0..).zip(elements) {
+        let mut buffer = || (0..BUFFER_WORDS).flat_map(|_| (small_float(random) as f32).to_le_bytes()).collect();
+        macro_rules! bind {
+            ($table:ident, $bound:expr) => {{
+                bindings.$table.assign(&resource.name, index, binding);
+                bindings.$table.bind(resource.set, binding, $bound);
+            }};
+        }
+        match resource.kind {
+            ResourceKind::UniformBlock { .. } => bind!(uniform_blocks, buffer()),
+            ResourceKind::StorageBlock => bind!(storage, buffer()),
+            ResourceKind::PushConstants { .. } => bindings.push_constants = buffer(),
+            ResourceKind::Texture { image, .. } => bind!(textures, Texture { image: smooth_image(image, binding), sampler }),
+            ResourceKind::Image { image, .. } => bind!(images, smooth_image(image, binding)),
+            ResourceKind::Sampler => bind!(samplers, sampler),
+            ResourceKind::Shared { .. } | ResourceKind::Scratch { .. } => {}
+        }
+    }
+    bindings
+}
+
+/// Every coordinate, level and binding moves every channel, so a wrong one shows.
+fn smooth_image(ty: ImageType, binding: u32) -> Image {
+    let (side, layers) = (TEXTURE_SIDE, if ty.arrayed { 3 } else { 1 });
+    let (extent, levels) = match ty.dimension {
+        Dimension::Buffer => ([side, 1, 1], 1),
+        Dimension::Rect => ([side, side / 2, 1], 1),
+        Dimension::D1 => ([side, layers, 1], 4),
+        Dimension::D2 => ([side, side / 2, layers], 4),
+        Dimension::D3 => ([side, side / 2, side / 4], 3),
+        Dimension::Cube => ([side, side, 6 * layers], 4),
+    };
+    Image::new(ty, Image::RGBA32, extent, levels, |level, [x, y, z]| {
+        std::array::from_fn(|channel| {
+            let phase = 3 * x + 5 * y + 7 * z + 11 * level + 13 * binding + 17 * channel as u32;
+            if ty.kind == Kind::Float { (0.5 + 0.4 * (phase as f32 / 16.0).sin()).to_bits() } else { phase % 7 }
+        })
+    })
+}
