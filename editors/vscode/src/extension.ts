@@ -15,6 +15,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const server: Server = new Server(context, (subject) => pane.open(subject));
   const [pane, status, gutter] = [new Pane(server), new Status(), new Gutter()];
   const { window, workspace, commands } = vscode;
+  // The status bar stays with a shader while the cursor is in its machine code.
+  let current = window.activeTextEditor;
 
   const decorate = async (editor: vscode.TextEditor): Promise<void> => {
     const { document } = editor;
@@ -22,7 +24,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     const listing = await server.listing({ uri: document.uri.toString() }, false);
     if (document.version !== version) return;
     gutter.show(editor, settings().get("gutter") ? listing : undefined);
-    if (editor === window.activeTextEditor) status.show(listing);
+    if (editor === current) status.show(listing);
   };
 
   context.subscriptions.push(
@@ -43,8 +45,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       window.visibleTextEditors.filter((editor) => editor.document.uri.toString() === uri.toString()).forEach(decorate);
     }),
     window.onDidChangeActiveTextEditor((editor) => {
+      if (editor?.document.uri.scheme === SCHEME) return;
+      current = editor;
       if (editor && isShader(editor)) void decorate(editor);
-      else if (editor?.document.uri.scheme !== SCHEME) status.hide();
+      else status.hide();
     }),
     window.onDidChangeTextEditorSelection(({ textEditor }) => {
       if (textEditor === window.activeTextEditor) pane.follow(textEditor);

@@ -20,7 +20,7 @@ export class Status implements vscode.Disposable {
     this.listing = listing;
     const name = [listing?.target, listing?.variant].filter(Boolean).join(" · ");
     this.item.text = listing ? `$(chip) ${name}: ${listing.summary}${listing.stale ? " (stale)" : ""}` : "$(chip) no figures";
-    this.item.tooltip = listing && `${listing.gpu}, as ${listing.driver} would compile it. Registers are ${listing.registerUnit}.`;
+    this.item.tooltip = listing && `${listing.gpu}, modelled on ${listing.driver}. Registers are ${listing.registerUnit}.`;
     this.item.backgroundColor = listing?.figures.spills ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     this.item.show();
   }

@@ -34,13 +34,16 @@ pub fn compare(text: &str, stage: Stage, subject: Subject) -> Result<(), Problem
 
 fn difference(shader: &Function, expected: &Values, actual: &Values) -> Option<String> {
     shader.variables.iter().filter(|variable| variable.storage == Storage::Output).find_map(|output| {
-        let number = |lane: u64| if output.kind == Kind::Float { eval::to_float(lane, output.element.bits) } else { lane as f64 };
+        let number = |lane: u64| {
+            if output.kind == Kind::Float { eval::to_float(lane, output.element.bits) } else { lane as f64 }
+        };
         let tolerance = if output.kind == Kind::Float { TOLERANCE } else { 0.0 };
         (0..).zip(expected.get(&output.name)?).find_map(|(index, lanes)| {
             let [expected, actual] = [*lanes, actual.element(&output.name, index)].map(|lanes| lanes.map(number));
             // A lane that was never written reads as zero, and may hold anything.
             let is_defined = |lane: &usize| lanes[*lane] != 0 && expected[*lane].is_finite();
-            let is_near = |lane: usize| (expected[lane] - actual[lane]).abs() <= tolerance * expected[lane].abs().max(1.0);
+            let is_near =
+                |lane: usize| (expected[lane] - actual[lane]).abs() <= tolerance * expected[lane].abs().max(1.0);
             let agree = (0..output.element.lanes.into()).filter(is_defined).all(is_near);
             (!agree).then(|| format!("{}[{index}] is {actual:.3?}, not {expected:.3?}", output.name))
         })
@@ -57,7 +60,12 @@ fn outputs(shader: &Function, stage: Stage, executor: &dyn Executor) -> Result<V
     let windows = [[0.0, 0.0, 0.2, 1.0], [12.0, 0.0, 0.5, 0.5], [0.0, 12.0, 0.7, 0.8]];
     let corners = std::array::from_fn(|corner| Corner { window: windows[corner], varyings: inputs[corner].clone() });
     let primitive = Primitive { corners, front_facing: true };
-    let quad = |(origin, first)| Quad { primitive: &primitive, origin, covered: [first, true, true, true], destination: [[0.25; 4]; 4] };
+    let quad = |(origin, first)| Quad {
+        primitive: &primitive,
+        origin,
+        covered: [first, true, true, true],
+        destination: [[0.25; 4]; 4],
+    };
     Ok(executor.fragments(&[([2, 2], true), ([6, 0], false)].map(quad), &mut bindings)?.into_iter().flatten().collect())
 }
 
@@ -80,9 +88,17 @@ fn values(shader: &Function, storage: Storage, random: &mut fastrand::Rng) -> Va
 }
 
 fn bindings(shader: &Function, random: &mut fastrand::Rng) -> Bindings {
-    let mut bindings = Bindings { uniforms: values(shader, Storage::Uniform, random), step_limit: 300_000, ..Bindings::default() };
-    let sampler = Sampler { minify: Filter::Linear, magnify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::MirroredRepeat; 3], ..Sampler::default() };
-    let elements = shader.resources.iter().flat_map(|resource| (0..resource.count.max(1)).map(move |index| (resource, index)));
+    let mut bindings =
+        Bindings { uniforms: values(shader, Storage::Uniform, random), step_limit: 300_000, ..Bindings::default() };
+    let sampler = Sampler {
+        minify: Filter::Linear,
+        magnify: Filter::Linear,
+        mipmap: Some(Filter::Linear),
+        wrap: [Wrap::MirroredRepeat; 3],
+        ..Sampler::default()
+    };
+    let elements =
+        shader.resources.iter().flat_map(|resource| (0..resource.count.max(1)).map(move |index| (resource, index)));
     for (binding, (resource, index)) in (0..).zip(elements) {
         let mut buffer = || (0..BUFFER_WORDS).flat_map(|_| (small_float(random) as f32).to_le_bytes()).collect();
         macro_rules! bind {
@@ -95,7 +111,9 @@ fn bindings(shader: &Function, random: &mut fastrand::Rng) -> Bindings {
             ResourceKind::UniformBlock { .. } => bind!(uniform_blocks, buffer()),
             ResourceKind::StorageBlock => bind!(storage, buffer()),
             ResourceKind::PushConstants { .. } => bindings.push_constants = buffer(),
-            ResourceKind::Texture { image, .. } => bind!(textures, Texture { image: smooth_image(image, binding), sampler }),
+            ResourceKind::Texture { image, .. } => {
+                bind!(textures, Texture { image: smooth_image(image, binding), sampler })
+            }
             ResourceKind::Image { image, .. } => bind!(images, smooth_image(image, binding)),
             ResourceKind::Sampler => bind!(samplers, sampler),
             ResourceKind::Shared { .. } | ResourceKind::Scratch { .. } => {}

@@ -1,7 +1,7 @@
 //! Shows that compiled shaders compute the right thing, by running them.
 
-pub mod parser_tests;
 mod compare;
+pub mod parser_tests;
 pub mod piglit;
 pub mod random;
 mod subject;

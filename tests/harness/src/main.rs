@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use rayon::prelude::*;
-use spillscope_harness::parser_tests::{self, Outcome, Tally};
 use spillscope_glsl_syntax::Stage;
+use spillscope_harness::parser_tests::{self, Outcome, Tally};
 use spillscope_harness::random::RandomShader;
 use spillscope_harness::{Problem, Subject, compare, piglit};
 
@@ -82,7 +82,9 @@ fn main() -> std::io::Result<ExitCode> {
     let has_passed = match Command::parse() {
         Command::Random(options) => random(&options)?,
         Command::Parser(options) => parser(&options)?,
-        Command::Piglit(Piglit { files, grid }) => run_files(&files, &["shader_test"], |_, text| piglit::run(text, files.target, grid))?,
+        Command::Piglit(Piglit { files, grid }) => {
+            run_files(&files, &["shader_test"], |_, text| piglit::run(text, files.target, grid))?
+        }
         Command::Compare(files) => run_files(&files, &["vert", "frag"], |path, text| {
             let is_vertex = path.extension().is_some_and(|extension| extension == "vert");
             compare(text, if is_vertex { Stage::Vertex } else { Stage::Fragment }, files.target)
@@ -115,7 +117,11 @@ fn random(options: &Random) -> std::io::Result<bool> {
 }
 
 /// Prints each failure, then the reasons with their counts, then the totals as JSON.
-fn run_files(options: &Files, extensions: &[&str], test: impl Fn(&Path, &str) -> Result<(), Problem> + Sync) -> std::io::Result<bool> {
+fn run_files(
+    options: &Files,
+    extensions: &[&str],
+    test: impl Fn(&Path, &str) -> Result<(), Problem> + Sync,
+) -> std::io::Result<bool> {
     let walk = options.paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name());
     let mut paths = walk.map(|entry| Ok(entry?.into_path())).collect::<std::io::Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted)));
@@ -137,7 +143,9 @@ fn run_files(options: &Files, extensions: &[&str], test: impl Fn(&Path, &str) ->
         |wanted: &str| reasons.iter().filter(|((kind, _), _)| *kind == wanted).map(|(_, count)| count).sum::<usize>();
     let passed = problems.iter().filter(|problem| problem.is_none()).count();
     let [skipped, unsupported, failed, wrong] = ["skipped", "unsupported", "failed", "wrong"].map(total);
-    println!(r#"{{"passed": {passed}, "skipped": {skipped}, "unsupported": {unsupported}, "failed": {failed}, "wrong": {wrong}}}"#);
+    println!(
+        r#"{{"passed": {passed}, "skipped": {skipped}, "unsupported": {unsupported}, "failed": {failed}, "wrong": {wrong}}}"#
+    );
     Ok(failed + wrong == 0)
 }
 

@@ -139,7 +139,8 @@ impl Unit {
             }
             Subject::Simplified => Ok(Box::new(Interpreter::new(self.entry, &self.main, []))),
             Subject::Machine(gpu, options) => {
-                let program = gpu.compile(self.shader(), options).map_err(|refusal| Problem::Unsupported(refusal.message))?;
+                let program =
+                    gpu.compile(self.shader(), options).map_err(|refusal| Problem::Unsupported(refusal.message))?;
                 let build =
                     Build { code: &program.code, preamble: &program.preamble, manifest: &program.manifest.to_json() };
                 gpu.check_hazards(build)?;

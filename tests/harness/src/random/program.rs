@@ -134,8 +134,9 @@ impl Generator {
             ),
         };
         let mut text = format!("{HEADER}{interface}\n");
-        for ty in
-            [Scalar::Int, Scalar::Uint, Scalar::Float].into_iter().flat_map(|scalar| (1..=4).map(move |lanes| scalar.lanes(lanes)))
+        for ty in [Scalar::Int, Scalar::Uint, Scalar::Float]
+            .into_iter()
+            .flat_map(|scalar| (1..=4).map(move |lanes| scalar.lanes(lanes)))
         {
             text += &replaceable(&format!("{ty} full({ty} x) {{ return x; }}\n"), "");
         }
