@@ -1,1 +1,4 @@
+mod fragments;
 mod graphics;
+mod piglit;
+mod random;

@@ -1,0 +1,25 @@
+use spillscope_harness::Subject;
+use spillscope_harness::random::RandomShader;
+use spillscope_queries::Gpu;
+
+fn assert_agree(subjects: &[Subject], seeds: std::ops::Range<u64>) {
+    for seed in seeds {
+        let shader = RandomShader::new(seed);
+        if let Err((subject, problem)) = shader.check(subjects) {
+            panic!("seed {seed} on {subject}: {problem}\n{}", shader.text());
+        }
+    }
+}
+
+#[test]
+fn simplifying_keeps_the_results_of_random_shaders() {
+    assert_agree(&[Subject::Simplified], 0..60);
+}
+
+#[test]
+fn machine_code_keeps_the_results_of_random_shaders_even_when_it_spills() {
+    for gpu in Gpu::defaults() {
+        let subject = Subject::Machine(gpu, Default::default());
+        assert_agree(&[subject, subject.cramped().unwrap()], 100..116);
+    }
+}
