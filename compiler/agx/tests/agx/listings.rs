@@ -260,7 +260,10 @@ fn a_thread_that_is_discarded_in_a_loop_waits_for_the_end() {
         }
         return
     }";
-    check(Stage::Fragment, text, expect![[r#"
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
         ldimm r0l, 0
         csel r0h, r1, 0.0, 255, 0, flt
         sample_mask r0h, 0
@@ -274,5 +277,6 @@ fn a_thread_that_is_discarded_in_a_loop_waits_for_the_end() {
         mov r0h, u2l
         sample_mask r0h, 255
         pop_exec 1
-    "#]]);
+    "#]],
+    );
 }
