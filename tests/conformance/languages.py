@@ -53,7 +53,7 @@ def instructions(binary: Path, target: str, paths: list[Path]) -> list[int | Non
     command = [str(binary), "stats", "--format", "json", "--target", target, *map(str, paths)]
     lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
     by_file = {record["file"]: record.get("instructions") for record in map(json.loads, lines)}
-    return [by_file[str(path)] for path in paths]
+    return [by_file.get(str(path)) for path in paths]
 
 
 def compare_counts(binary: Path, targets: list[str], folder: Path) -> Json:

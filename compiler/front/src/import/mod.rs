@@ -14,7 +14,7 @@ pub use call::{Callee, Frame, Operand, Passing};
 pub use data::{DataType, Form, Member};
 pub use flow::{Flow, Nest};
 pub use place::{Leaf, Place};
-pub use shared::{clear_shared, clear_shared_alone};
+pub use shared::clear_shared;
 use spillscope_ir::{Builder, Entry, Function, ImageFormat, Kind, Name, OriginId, eval};
 use spillscope_source::navigation::Navigation;
 use spillscope_source::{Diagnostic, Span};

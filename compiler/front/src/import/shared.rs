@@ -7,25 +7,6 @@ use super::{DataType, Lowered, Place};
 /// The stores of zero that each thread makes before a loop takes their place.
 const MOST_UNROLLED_STORES: u32 = 4;
 
-/// One thread writes all of the variable, in the widest stores that fit. A barrier must follow.
-pub fn clear_shared_alone(b: &mut Builder, variable: &Place) -> Lowered<()> {
-    let (size, mut done) = (variable.ty.size, 0);
-    let units = [Type::new(32, 4), Type::WORD, Type::scalar(16), Type::scalar(8)];
-    for unit in units.into_iter().filter(|unit| unit.with_lanes(1).bytes() <= variable.ty.align) {
-        let array = DataType::array(DataType::vector(Kind::Uint, unit), size / unit.bytes(), None)?;
-        array.check_size()?;
-        let (Some(units), zero) = (variable.viewed_as(array), b.int(unit.bits, 0).splat(unit.lanes)) else { break };
-        for index in done / unit.bytes()..size / unit.bytes() {
-            units.part(b, index)?.store(b, &[zero])?;
-        }
-        done = size - size % unit.bytes();
-        if done == size {
-            break;
-        }
-    }
-    Ok(())
-}
-
 /// The threads of a workgroup take turns along the variable, in units of its alignment. A barrier must follow.
 pub fn clear_shared(b: &mut Builder, variable: &Place, threads: u32) -> Lowered<()> {
     let bytes = 1 << (variable.ty.align | variable.ty.size | 16).trailing_zeros();

@@ -103,8 +103,7 @@ fn callees_first<'m, 'a>(module: &'m Module<'a>) -> Lowered<Vec<&'m module::Func
     let (mut order, mut reached) = (Vec::new(), FxHashMap::default());
     for root in &module.functions {
         let mut path = Vec::new();
-        if !reached.contains_key(&root.id) {
-            reached.insert(root.id, false);
+        if !*reached.entry(root.id).or_insert(false) {
             path.push((root, root.body.iter()));
         }
         while let Some((function, rest)) = path.last_mut() {

@@ -2,7 +2,7 @@
 //! and writes its outputs.
 
 use naga::{AddressSpace, Binding, BuiltIn, Handle, ShaderStage, TypeInner};
-use spillscope_front::import::{Lowered, Operand, Place, clear_shared_alone, unsupported};
+use spillscope_front::import::{Lowered, Operand, Place, unsupported};
 use spillscope_ir::{
     Barrier, Builtin, Entry, Interface, Interpolation, Op, OriginId, Sampling, Stage, Storage, Value, Values, Variable,
 };
@@ -146,7 +146,8 @@ impl Lowering<'_> {
         self.b.begin_if(is_first);
         for &(handle, _) in in_space(AddressSpace::WorkGroup) {
             let place = self.global_place(handle)?;
-            clear_shared_alone(&mut self.b, &place)?;
+            let zero = place.ty.zero(&mut self.b)?;
+            place.store(&mut self.b, &zero)?;
             self.check_size()?;
         }
         self.b.begin_else(&[]);
