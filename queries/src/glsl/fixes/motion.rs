@@ -66,8 +66,7 @@ fn plan<'db>(search: &Search<'db>, name: Span) -> Option<Move<'db>> {
     if moved.writes_anything || !search.is_editable(name) {
         return None;
     }
-    let mut passed = 0;
-    for &statement in &statements[1..] {
+    for (passed, &statement) in statements[1..].iter().enumerate() {
         let other = effects(statement);
         if other.reads.contains(&LocalId(local as u32)) {
             let changes = moving(search, map.span_of(statements[0]), map.span_of(statement)).filter(|_| passed > 0)?;
@@ -76,7 +75,6 @@ fn plan<'db>(search: &Search<'db>, name: Span) -> Option<Move<'db>> {
         if moved.is_disturbed_by(&other) {
             return None;
         }
-        passed += 1;
     }
     None
 }
