@@ -17,6 +17,13 @@ pub fn fixes(view: &View<'_>, range: Range, context: &CodeActionContext) -> Vec<
     };
     let is_about_cost = |diagnostic: &&Diagnostic| matches!(&diagnostic.code, Some(NumberOrString::String(code)) if ["spill", "occupancy", "budget"].contains(&code.as_str()));
     let diagnostics: Vec<_> = context.diagnostics.iter().filter(is_about_cost).cloned().collect();
+    // An editor that asks at every move of the cursor starts a search only where a fix is to be expected.
+    let landmarks = view.current.entries.iter().flat_map(|compiled| [compiled.name_span(), compiled.peak_span()]);
+    let is_expected =
+        || !diagnostics.is_empty() || landmarks.into_iter().any(|span| touches(&text.module.locate(span)));
+    if context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC) && !is_expected() {
+        return Vec::new();
+    }
     let action = |suggestion: &Suggestion| {
         let mut changes: HashMap<Url, Vec<TextEdit>> = HashMap::new();
         for (at, replacement) in &suggestion.changes {

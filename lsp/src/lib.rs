@@ -11,6 +11,7 @@ mod diagnostics;
 mod document;
 mod hints;
 mod hover;
+mod input;
 mod lenses;
 mod listing;
 mod markdown;
@@ -20,19 +21,20 @@ mod session;
 mod view;
 
 use std::io;
-use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::time::Duration;
 
-use tokio::sync::Notify;
+use tokio::sync::oneshot;
 use tower_lsp::LspService;
-use tower_lsp::jsonrpc::Request;
-use tower_service::Service;
 
 use server::Server;
 use session::Workers;
 
 /// How many messages may be in progress. An edit must never wait behind slow requests, as it is what cancels them.
 const CONCURRENCY: usize = 1024;
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// How long answers that are on their way may take after `exit`.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// Serves one editor on standard input and output. Says whether it asked to shut down before it left.
 pub fn serve() -> io::Result<bool> {
@@ -44,51 +46,25 @@ pub fn serve() -> io::Result<bool> {
         .custom_method("spillscope/listing", Server::listing)
         .finish();
     let session = service.inner().session.clone();
-    let exited = Arc::new(Notify::new());
-    let transport =
-        tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
+
+    let ((checked, input), (ended, end)) = (tokio::io::duplex(BUFFER_BYTES), oneshot::channel());
+    let handle = runtime.handle().clone();
+    std::thread::Builder::new().spawn(move || ended.send(input::forward(io::stdin().lock(), checked, &handle)))?;
+    let overdue = async {
+        match end.await {
+            Ok(Ok(true)) => tokio::time::sleep(GRACE).await,
+            _ => std::future::pending().await,
+        }
+    };
+    let transport = tower_lsp::Server::new(input, tokio::io::stdout(), socket).concurrency_level(CONCURRENCY);
     runtime.block_on(async {
         tokio::spawn(diagnostics::publish_forever(session.clone()));
         tokio::select! {
-            biased;
-            () = transport.serve(UntilExit { service, exited: exited.clone() }) => {}
-            () = async { exited.notified().await; tokio::time::sleep(UntilExit::<()>::GRACE).await } => {}
+            () = transport.serve(service) => {}
+            () = overdue => {}
         }
     });
-    // The thread that reads standard input may never return.
+    // A search for fixes may still be running.
     runtime.shutdown_background();
     Ok(session.finish())
-}
-
-/// Notices `exit`, after which the transport would go on waiting for input.
-struct UntilExit<S> {
-    service: S,
-    exited: Arc<Notify>,
-}
-
-impl<S> UntilExit<S> {
-    /// For the answers that are already on their way.
-    const GRACE: std::time::Duration = std::time::Duration::from_millis(50);
-}
-
-impl<S: Service<Request>> Service<Request> for UntilExit<S> {
-    type Response = S::Response;
-    type Error = S::Error;
-    type Future = S::Future;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
-        self.service.poll_ready(context)
-    }
-
-    fn call(&mut self, request: Request) -> S::Future {
-        if request.method() == "exit" {
-            self.exited.notify_one();
-        }
-        // Some editors send `shutdown` with empty parameters, which the router would refuse.
-        let request = match (request.method(), request.id()) {
-            ("shutdown", Some(id)) => Request::build("shutdown").id(id.clone()).finish(),
-            _ => request,
-        };
-        self.service.call(request)
-    }
 }
