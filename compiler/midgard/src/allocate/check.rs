@@ -86,7 +86,8 @@ impl Checker<'_> {
     ) -> Result<(), String> {
         for stage in bundle.chunk_by(|a, b| a.stage() == b.stage()) {
             // A stage reads everything before it writes anything.
-            let (mut writes, mut replaced): (Vec<(usize, Name)>, Vec<(Reg, Bytes)>) = (Vec::new(), Vec::new());
+            let mut writes: Vec<(usize, Name)> = Vec::new();
+            let mut replaced: Vec<(Reg, Bytes)> = Vec::new();
             for inst in stage {
                 if inst.is_transfer {
                     self.transfer(inst, state, &mut writes)?;

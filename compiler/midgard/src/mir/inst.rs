@@ -28,8 +28,21 @@ pub fn words_in(bytes: Bytes) -> u8 {
     (0..4).fold(0, |words, word| words | u8::from(bytes >> (4 * word) & 0xf != 0) << word)
 }
 
-const fn lane_bytes(bits: u8, lane: u8) -> Bytes {
-    ((1 << (bits / 8)) - 1) << (lane * (bits / 8))
+/// The bytes of the lanes in a mask, for lanes of 1, 2, 4 and 8 bytes. Every analysis asks this of every operand.
+const LANE_BYTES: [[Bytes; 16]; 4] = {
+    let mut table = [[0; 16]; 4];
+    let mut entry = 0;
+    while entry < 4 * 16 * 16 {
+        let (size, mask, byte) = (entry / 256, entry / 16 % 16, entry % 16);
+        table[size][mask] |= ((mask >> (byte >> size) & 1) << byte) as Bytes;
+        entry += 1;
+    }
+    table
+};
+
+fn lane_bytes(bits: u8, mask: u8, first: u8) -> Bytes {
+    let size = (bits / 8).trailing_zeros();
+    LANE_BYTES[size as usize % 4][usize::from(mask % 16)] << (first << size)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +93,7 @@ impl Src {
     }
 
     pub fn bytes(&self) -> Bytes {
-        self.lanes.iter().fold(0, |bytes, &lane| bytes | lane_bytes(self.bits, self.first + lane))
+        lane_bytes(self.bits, self.mask(), self.first)
     }
 
     pub fn is_in_order(&self, mask: u8) -> bool {
@@ -114,7 +127,7 @@ impl Dest {
     }
 
     pub fn bytes(&self) -> Bytes {
-        lanes_in(self.mask).fold(0, |bytes, lane| bytes | lane_bytes(self.bits, self.first + lane))
+        lane_bytes(self.bits, self.mask, self.first)
     }
 
     /// The same bytes or more, as a load writes them.

@@ -22,7 +22,14 @@ impl Selector<'_> {
         match (declared.storage, declared.interface.builtin) {
             (Storage::Uniform, _) => {
                 let place = self.tables.uniform(variable);
-                let address = self.element_address(place, self.function[id].args[0]);
+                // Any value will do out of bounds, but the driver must not be asked to preload from there.
+                let index = self.function[id].args[0];
+                let address = match self.function.constant(index) {
+                    Some(element) if element >= declared.len.into() => {
+                        Address::at(Base::Uniform(place.buffer), place.offset)
+                    }
+                    _ => self.element_address(place, index),
+                };
                 self.load(id, address);
                 Ok(())
             }

@@ -210,11 +210,11 @@ impl Selector<'_> {
         let lane_bytes = u32::from(dest.bits / 8);
         let at = |lane: u8| address.plus(u32::from(lane) * lane_bytes);
         let lanes = 8 - dest.mask.leading_zeros() as u8;
+        let has_fourth_lane =
+            self.function[id].ty.lanes == 4 || (dest.bits == 32 && matches!(address.base, Base::Uniform(_)));
         if dest.bits == 64 {
             lanes_in(dest.mask).for_each(|lane| self.load_into(self.wide_lane(id, lane), at(lane)));
-        } else if lanes != 3 || (dest.bits == 32 && matches!(address.base, Base::Uniform(_))) {
-            self.load_into(dest, address);
-        } else if dest.bits == 32 && self.function[id].ty.lanes == 4 {
+        } else if lanes != 3 || has_fourth_lane {
             self.load_into(dest, address);
         } else {
             // No load takes three lanes, and a fourth could lie outside the buffer.

@@ -220,7 +220,10 @@ fn a_repeated_scalar_fills_every_lane_of_the_colour() {
         store @colour, 0, %s.xxxx
         return
     }";
-    check(Stage::Fragment, text, expect![[r#"
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
         0000 ldst   ld_vary.f32 r0.x, varying[0].x
         0010 vadd   fadd.32 r0.x, r0.x, #0.5
         0020 vmul   imov.32 r0.xyzw, r0.xxxx
@@ -229,5 +232,6 @@ fn a_repeated_scalar_fills_every_lane_of_the_colour() {
         0040 vmul   imov.32 r0.xyzw, r0.xyzw
              vadd   iadd.32 r1.w, r31.x, #0
              branch writeout 0x0040
-    "#]]);
+    "#]],
+    );
 }
