@@ -198,3 +198,14 @@ fn a_dialect_that_is_not_read_gets_one_note() {
         );
     }
 }
+
+#[test]
+fn an_old_desktop_shader_needs_no_version() {
+    let folder = Folder::with(&[
+        ("fixed.vert", "void main() { gl_Position = gl_ModelViewProjectionMatrix * gl_Vertex * 2; }"),
+        ("nested.frag", "struct A { struct B { float x; } b; }; uniform A a; void main() { gl_FragColor.r = a.b.x; }"),
+    ]);
+    for file in ["fixed.vert", "nested.frag"] {
+        assert!(folder.record(file)["instructions"].is_u64(), "{file}");
+    }
+}

@@ -26,6 +26,7 @@ mod unit;
 
 pub use api::*;
 pub use body::{check, lower};
+pub use builtins::variables::is_fixed_function;
 pub use declaration::{Declaration, Settings};
 pub use declare::declare;
 pub use driver::{Compiled, compile, compile_text};

@@ -10,6 +10,7 @@ mod presets;
 mod source_map;
 mod stage;
 mod table;
+mod version;
 
 use std::sync::Arc;
 
@@ -129,7 +130,7 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         if is_unit_wide { &mut diagnostics } else { &mut declared }.push(glsl::locate(problem, &parse.maps[*item]));
     }
     let stopping = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Unsupported);
-    let failure = stopping.cloned().map(Failure::Reported);
+    let stopping = stopping.cloned();
 
     let definition = |(item, key): &(usize, Name)| {
         Definition::new(db, key.clone(), Shared::new(parse.items[*item].clone()), Shared::new(table.around(*item)))
@@ -140,7 +141,11 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         own.extend(checked.problems.iter().map(|problem| glsl::locate(problem, &parse.maps[*item])));
         bodies.push(glsl::Body { item: *item, key, calls: &checked.calls });
     }
-    diagnostics.extend(glsl::check_calls(&table.language, &bodies).iter().map(|problem| problem.locate(parse)));
+    let calls: Vec<_> =
+        glsl::check_calls(&table.language, &bodies).iter().map(|problem| problem.locate(parse)).collect();
+    let undefined = calls.iter().find(|diagnostic| diagnostic.severity == Severity::Unsupported);
+    let failure = stopping.or(undefined.cloned()).map(Failure::Reported);
+    diagnostics.extend(calls);
     diagnostics.extend(declared.into_iter().chain(own));
     diagnostics.sort_by_key(|diagnostic| diagnostic.at);
 

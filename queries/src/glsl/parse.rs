@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use spillscope_glsl_syntax::{self as syntax, Includes, Options, Parse, SourceFile, Stage, Version};
+use spillscope_glsl_syntax::{self as syntax, Includes, Options, Parse, SourceFile, Stage};
 use spillscope_source::{Diagnostic, Severity, Span};
 
+use super::version::{likely_version, second_guess};
 use super::{presets, stage};
 use crate::database::Db;
 use crate::files::{Contents, normalise};
@@ -55,34 +56,15 @@ pub(super) fn parse<'db>(db: &'db dyn Db, unit: Unit<'db>) -> (Arc<Parse>, Optio
     } else if recipe.preset.is_none() && defines("mainImage") && !defines("main") {
         presets::apply_undeclared_shadertoy(&parse, recipe.version, &mut options);
         parse = syntax::parse(&root, &options, &mut files);
+    } else if recipe.preset.is_none() && recipe.version.is_none() {
+        let parse_as =
+            |default_version| syntax::parse(&root, &Options { default_version, ..options.clone() }, &mut files);
+        parse = second_guess(&parse, named, parse_as).unwrap_or(parse);
     }
     parse.incomplete |= !problems.is_empty();
     parse.diagnostics.extend(problems);
     let stage = asked.or(parse.pragmas.stage).or(options.stage).or_else(|| stage::from_use(&parse));
     (Arc::new(parse), stage)
-}
-
-/// Engines often add the `#version` line themselves. Without one a file is GLSL ES 1.00, unless it plainly is not.
-fn likely_version(text: &str, stage: Option<Stage>) -> Version {
-    if text.starts_with("#version") {
-        return Version::default();
-    }
-    let starts_a_line = |words: &[&str]| {
-        let first_words = text.lines().filter_map(|line| Some((line.split([' ', '\t', '(']).next()?, line)));
-        first_words.into_iter().any(|(word, line)| words.contains(&word) && line.contains(';'))
-    };
-    let is_es = ["precision ", "lowp ", "mediump ", "highp "].iter().any(|word| text.contains(word));
-    let is_old =
-        starts_a_line(&["varying", "attribute"]) || text.contains("gl_FragColor") || text.contains("gl_FragData");
-    let is_modern = stage == Some(Stage::Compute) || starts_a_line(&["in", "out", "flat", "layout"]);
-    let is_library = stage.is_none() && !text.contains("main");
-    match stage {
-        _ if is_library => Version::desktop(460),
-        _ if is_modern && !is_old && is_es => Version::es(320),
-        _ if is_modern && !is_old => Version::desktop(460),
-        Some(Stage::Fragment) | None if !is_es => Version::desktop(120),
-        _ => Version::default(),
-    }
 }
 
 struct Files<'db> {

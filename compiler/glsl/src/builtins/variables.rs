@@ -361,6 +361,12 @@ fn constant(name: &str, language: &Language) -> Result<Global, Option<&'static G
     Ok(Global { initial: Initial::Constant(Arc::new([slot])), source: Some(Named), ..global })
 }
 
+/// Whether only the desktop's compatibility profile has a built-in of this name.
+pub fn is_fixed_function(name: &str) -> bool {
+    name == "ftransform"
+        || VARIABLES.iter().any(|entry| entry.name == name && entry.gate.within(Stages::all()) == COMPATIBILITY)
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     VARIABLES.iter().map(|entry| entry.name).chain(limits::NAMES.iter().copied())
 }
