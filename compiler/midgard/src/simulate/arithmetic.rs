@@ -45,7 +45,8 @@ fn rounding(opcode: AluOp) -> Round {
 fn finish_float(flow: &Dataflow, value: f64) -> u64 {
     let value = match flow.outmod {
         outmod::POSITIVE => value.max(0.0),
-        outmod::SIGNED_UNIT => value.max(-1.0).min(1.0),
+        outmod::SIGNED_UNIT if value > -1.0 => value.min(1.0),
+        outmod::SIGNED_UNIT => -1.0,
         outmod::UNIT if value > 0.0 => value.min(1.0),
         outmod::UNIT => 0.0,
         _ => value,

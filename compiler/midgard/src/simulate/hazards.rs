@@ -136,7 +136,7 @@ impl Program {
                     number < self.manifest.work_registers || is_uniform,
                     &format!("reads r{number}, which is not declared"),
                 )?,
-                ..register::CONSTANTS => require(
+                register::PIPELINE..register::CONSTANTS => require(
                     earlier[usize::from(number)] & bytes == bytes,
                     &format!("reads bytes of r{number} that stage 1 of this bundle did not write"),
                 )?,

@@ -13,7 +13,7 @@ pub struct Vector {
 
 impl Default for Vector {
     fn default() -> Self {
-        Self { written: 0, ..Self::of_words([UNWRITTEN; 4]) }
+        Self { bits: Self::of_words([UNWRITTEN; 4]).bits, written: 0 }
     }
 }
 
