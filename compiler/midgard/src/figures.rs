@@ -1,14 +1,17 @@
 //! What is reported of a program, counted from its final code.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use spillscope_ir::{Function, Op, Origins, Stage};
-use spillscope_machine::program::{Cycles, Emitted, Figures, Limiter, Occupancy, Paths, Pipe, Program, Samples};
+use spillscope_ir::{Function, Op, OriginId, Origins, ResourceKind, Stage};
+use spillscope_machine::program::{
+    Cycles, Emitted, Figures, Limiter, Occupancy, Paths, Pipe, Pressure, Program, Samples,
+};
 
 use crate::allocate::{Allocated, register_name};
 use crate::encode::encode;
 use crate::manifest::Manifest;
-use crate::mir::{Code, Inst, Kind};
+use crate::mir::{Code, Inst, Kind, Order};
 
 /// The most work registers with which a core runs 256, 128 and 64 threads.
 pub const OCCUPANCY_STEPS: &[(u32, f32)] = &[(4, 1.0), (8, 0.5), (16, 0.25)];
@@ -18,17 +21,30 @@ pub const OCCUPANCY_STEPS: &[(u32, f32)] = &[(4, 1.0), (8, 0.5), (16, 0.25)];
 pub struct Source {
     loops: u32,
     samples: Samples,
+    scratch_arrays: Vec<(OriginId, u32)>,
     pub origins: Arc<Origins>,
 }
 
 impl Source {
     pub fn of(function: Function) -> Self {
         let loops = function.insts.iter().filter(|inst| inst.op == Op::Loop).count() as u32;
-        Self { loops, samples: Samples::of(&function), origins: Arc::new(function.origins) }
+        let in_memory = |inst: &spillscope_ir::Inst| match inst.op {
+            Op::Resource(id) if let ResourceKind::Scratch { bytes } = function.resources[id.index()].kind => {
+                Some((id, (inst.origin, bytes)))
+            }
+            _ => None,
+        };
+        let arrays: BTreeMap<_, _> = function.insts.iter().rev().filter_map(in_memory).collect();
+        Self {
+            scratch_arrays: arrays.into_values().collect(),
+            loops,
+            samples: Samples::of(&function),
+            origins: Arc::new(function.origins),
+        }
     }
 }
 
-pub fn program(allocated: &Allocated, Source { loops, samples, origins }: Source) -> Program {
+pub fn program(allocated: &Allocated, Source { loops, samples, scratch_arrays, origins }: Source) -> Program {
     let Allocated { code, manifest, spills, fills, pressure, live_bytes } = allocated;
     let (bytes, first_tag) = encode(code, manifest);
     let bundles = code.blocks.iter().flat_map(|block| block.bundles());
@@ -54,8 +70,8 @@ pub fn program(allocated: &Allocated, Source { loops, samples, origins }: Source
             instructions: operations.len() as u32,
             code_bytes: bytes.len() as u32,
             loops,
-            spills: *spills,
-            fills: *fills,
+            spills: spills + array_accesses(code, true),
+            fills: fills + array_accesses(code, false),
             registers,
             occupancy,
             waves: None,
@@ -64,7 +80,7 @@ pub fn program(allocated: &Allocated, Source { loops, samples, origins }: Source
         preamble: Vec::new(),
         operations,
         preamble_operations: Vec::new(),
-        pressure: pressure.clone(),
+        pressure: Pressure { scratch_arrays, ..pressure.clone() },
         occupancy: Occupancy {
             limiter: if occupancy < 1.0 { Limiter::Registers } else { Limiter::Nothing },
             steps,
@@ -76,6 +92,12 @@ pub fn program(allocated: &Allocated, Source { loops, samples, origins }: Source
         origins,
         manifest: Arc::new(Manifest { first_tag: first_tag as u8, ..manifest.clone() }),
     }
+}
+
+/// The stores to arrays in the thread's memory, or the loads from them.
+fn array_accesses(code: &Code, stores: bool) -> u32 {
+    let is_one = |kind| matches!(kind, Kind::LoadStore { word, order: Some(Order::Scratch) } if word.opcode.is_store() == stores);
+    code.insts().filter(|inst| is_one(inst.kind)).count() as u32
 }
 
 fn pipe(inst: &Inst) -> Pipe {

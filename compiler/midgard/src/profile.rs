@@ -3,6 +3,10 @@
 use spillscope_ir::{Alu, Domain};
 use spillscope_opt::{Arrays, Half, Profile, Scalarise, Sink};
 
+/// Mesa turns any indexed array into selects. One of eight times the register file would all be spilled, at a cost
+/// that grows with its length at every access, so it goes to memory whole.
+const MOST_SELECTED_BYTES: u32 = 2048;
+
 pub const PROFILE: Profile = Profile {
     scalarise: Scalarise::Never,
     lacks,
@@ -10,7 +14,7 @@ pub const PROFILE: Profile = Profile {
     flatten_limit: 64,
     flatten_limit_with_uniforms: 8,
     unrolls_texture_indexing: true,
-    arrays: Arrays::Selected { most_bytes: u32::MAX },
+    arrays: Arrays::Selected { most_bytes: MOST_SELECTED_BYTES },
     sink: Sink::LOADS.union(Sink::COMPARISONS).union(Sink::VECTORS),
     ..Profile::BASE
 };

@@ -7,6 +7,9 @@ use smallvec::SmallVec;
 use crate::isa::AluOp;
 use crate::mir::{Bytes, Code, Inst, Liveness, Node, Reg, Role};
 
+/// A node that is written with more than this live is left alone, which keeps the pass linear.
+const MOST_LIVE: usize = 512;
+
 pub fn phis(code: &mut Code) {
     let mut written: Vec<Bytes> = vec![0; code.nodes.len()];
     code.insts().filter_map(Inst::written).for_each(|(node, bytes)| written[node.index()] |= bytes);
@@ -44,13 +47,17 @@ fn plain_copy(inst: &Inst) -> Option<(Node, Node)> {
 struct Webs {
     parents: Vec<Node>,
     conflicts: Vec<SmallVec<[Node; 4]>>,
+    is_left_alone: Vec<bool>,
 }
 
 impl Webs {
     fn new(code: &Code, copies: &[(Node, Node)]) -> Self {
         let count = code.nodes.len();
-        let unjoined =
-            || Self { parents: (0..count as u32).map(Node).collect(), conflicts: vec![SmallVec::new(); count] };
+        let unjoined = || Self {
+            parents: (0..count as u32).map(Node).collect(),
+            conflicts: vec![SmallVec::new(); count],
+            is_left_alone: vec![false; count],
+        };
         // Only nodes that copies connect can ever be joined, so only their conflicts matter.
         let mut connected = unjoined();
         let mut is_copied = vec![false; count];
@@ -62,6 +69,10 @@ impl Webs {
         let mut webs = unjoined();
         Liveness::of(code).walk_back(code, |inst, live| {
             let Some((node, bytes)) = inst.written().filter(|(node, _)| is_copied[node.index()]) else { return };
+            if live.members().len() > MOST_LIVE {
+                webs.is_left_alone[node.index()] = true;
+                return;
+            }
             let source = plain_copy(inst).map(|(_, source)| source);
             for &(other, live_bytes) in live.members() {
                 let is_relevant =
@@ -85,6 +96,9 @@ impl Webs {
 
     /// The phi's root stays the root, so that a web is known by a phi.
     fn join_unless_conflicting(&mut self, phi: Node, source: Node) {
+        if self.is_left_alone[phi.index()] || self.is_left_alone[source.index()] {
+            return;
+        }
         let (kept, absorbed) = (self.root(phi), self.root(source));
         let is_longer = self.conflicts[kept.index()].len() > self.conflicts[absorbed.index()].len();
         let (short, long) = if is_longer { (absorbed, kept) } else { (kept, absorbed) };

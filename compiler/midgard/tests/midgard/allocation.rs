@@ -78,3 +78,25 @@ fn a_large_workgroup_halves_the_registers_or_cannot_run() {
     assert_eq!(with(128).unwrap().figures.registers, 8);
     assert_eq!(with(256).unwrap_err().message, "a workgroup of 256 threads: Midgard runs at most 128");
 }
+
+#[test]
+fn only_a_very_large_indexed_array_goes_to_memory() {
+    let with = |len: u32| {
+        let text = format!(
+            "fn main {{
+                local @#0: int b32 len={len}
+                resource $Data: storage_block
+                %h: handle = resource $Data, 0
+                %at: b32x2 = read.storage.align8 %h, 0
+                store @#0, %at.x, 7
+                %v: b32 = load @#0, %at.y
+                write.storage.align4 %h, 0, %v
+                return
+            }}"
+        );
+        compile(Stage::Compute, &text)
+    };
+    assert!(with(8).pressure.scratch_arrays.is_empty());
+    let large = with(4096);
+    assert_eq!((large.figures.spills, large.figures.fills, large.pressure.scratch_arrays[0].1), (1, 1, 4 * 4096));
+}
