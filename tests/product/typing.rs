@@ -30,8 +30,13 @@ fn ask_everything(client: &mut Client, name: &str, offset: usize) {
 }
 
 #[test]
-fn an_example_typed_a_character_at_a_time() {
-    let (name, text) = ("blur.frag", example("blur.frag"));
+fn each_example_typed_a_character_at_a_time() {
+    for name in ["blur.frag", "denoise.frag", "lit.frag", "skinned.vert", "spill.comp"] {
+        type_in(name, &example(name));
+    }
+}
+
+fn type_in(name: &str, text: &str) {
     let mut client = Client::on(&[(name, "")]);
     for (offset, letter) in text.char_indices() {
         client.splice(name, offset..offset, &letter.to_string());

@@ -105,8 +105,19 @@ impl<'a> Rewriter<'a> {
     /// Copies an instruction, unless `replace` gives another value for it.
     pub(crate) fn offer(&mut self, id: InstId, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
         let op = self.old[id].op;
-        match (!op.is_control() && op != Op::Vec).then(|| replace(self, id)).flatten() {
-            Some(value) => self.set_live(id, value),
+        if op.is_control() || op == Op::Vec {
+            return self.copy(id);
+        }
+        // A variable holds the result of an expansion, and not the addresses and partial results within it.
+        let (held, work) = (self.builder.origin, self.work_of(id));
+        self.builder.origin = work;
+        let replaced = replace(self, id);
+        self.builder.origin = held;
+        match replaced {
+            Some(value) => {
+                self.builder.promote_origin(value, work, held);
+                self.set_live(id, value);
+            }
             None => self.copy(id),
         }
     }

@@ -115,6 +115,21 @@ impl Builder {
         }
     }
 
+    /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together.
+    pub fn promote_origin(&mut self, value: Value, work: OriginId, held: OriginId) {
+        let inst = &mut self.function.insts[value.inst().index()];
+        if work == held || inst.origin == held {
+            return;
+        }
+        let parts = if matches!(inst.op, Op::Vec | Op::Alu(Alu::Join)) { inst.args.clone() } else { Values::new() };
+        if inst.origin == work {
+            inst.origin = held;
+        } else {
+            self.credit(value, held);
+        }
+        parts.into_iter().for_each(|part| self.promote_origin(part, work, held));
+    }
+
     pub fn parameter(&mut self, ty: Type, relaxed: bool) -> Value {
         self.function.parameters.push(Parameter { ty, relaxed });
         self.emit(Op::Param(self.function.parameters.len() as u32 - 1), ty, &[])
