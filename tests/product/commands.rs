@@ -47,6 +47,8 @@ fn a_spill_names_what_is_live_and_is_only_a_warning() {
     assert_eq!((output.status, &spill["code"], &spill["target"]), (0, &json!("spill"), &json!("a630")));
     assert!(spill["message"].as_str().unwrap().ends_with("must go"));
     let live = spill["notes"][0].as_str().unwrap();
+    // Each holds one vector for each frame. The addresses of the frames belong to neither.
+    assert!(live.contains("`left` (22), `right` (22)"), "{live}");
     assert!(live.contains("`left`") && live.contains("`right`"), "{live}");
     assert!(!folder.run("check spill.comp --target a630 -DFRAMES=4").stdout.contains("spills"));
 }
