@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Placed, Span, UNITS};
 use crate::gpu::Delays;
-use crate::isa::{Flags, Opcode};
+use crate::isa::{Flags, Opcode, Place};
 use crate::timing::{self, Arrival};
 
 /// No result is delayed for longer.
@@ -49,6 +49,8 @@ pub(crate) struct Pending {
     /// Sources that may not have been read yet. Those of a fetch have been once its result has arrived.
     unread: Units,
     unread_by_fetches: Units,
+    /// A const may not have been stored yet, and an indexed read could be of any.
+    storing_consts: bool,
     /// What follows a barrier waits for everything.
     after_barrier: bool,
     /// The latest results of arithmetic, each with the cycles that have passed since it was issued.
@@ -70,6 +72,7 @@ impl Pending {
         self.long.merge(&other.long);
         self.unread.merge(&other.unread);
         self.unread_by_fetches.merge(&other.unread_by_fetches);
+        self.storing_consts |= other.storing_consts;
         self.after_barrier |= other.after_barrier;
         for &(span, age) in &other.recent {
             match self.recent.iter_mut().find(|known| known.0 == span) {
@@ -94,7 +97,8 @@ impl Pending {
         let short = touches(&self.short) || overwrites(&self.unread) || !long && overwrites(&self.unread_by_fetches);
         let mut flags = Flags::empty();
         flags.set(Flags::SY, long);
-        flags.set(Flags::SS, short);
+        let indexes_consts = || inst.instruction.src.iter().any(|src| matches!(src.place, Place::RelativeConst(_)));
+        flags.set(Flags::SS, short || self.storing_consts && indexes_consts());
         flags
     }
 
@@ -121,7 +125,7 @@ impl Pending {
 
     pub fn collect(&mut self, flags: Flags) {
         if flags.contains(Flags::SS) {
-            (self.short, self.unread, self.unread_by_fetches) = Default::default();
+            (self.short, self.unread, self.unread_by_fetches, self.storing_consts) = Default::default();
         }
         if flags.contains(Flags::SY) {
             (self.long, self.unread_by_fetches) = Default::default();
@@ -136,6 +140,7 @@ impl Pending {
             return;
         }
         self.collect(flags);
+        self.storing_consts |= opcode == Opcode::Stc;
         self.after_barrier = matches!(opcode, Opcode::Bar | Opcode::Fence);
         let cycles = inst.counted_cycles();
         self.idle(idle + cycles);

@@ -208,7 +208,9 @@ impl Hooks for Lowering<'_> {
             Op::Alu(Alu::FSin) => Some(sine(b, args[0], 0.0)),
             Op::Alu(Alu::FCos) => Some(sine(b, args[0], 0.25)),
             Op::Load(id) if b.variables[id.index()].storage == Storage::Uniform => {
+                // The address keeps its register even if a later pass folds every load away.
                 self.layout.file.push(Source::BlockAddress { slot: DEFAULT_BLOCK });
+                self.layout.manifest.default_block = Some(DEFAULT_BLOCK);
                 None
             }
             Op::Load(id) => self.input(b, id, ty, args),
