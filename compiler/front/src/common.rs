@@ -86,7 +86,7 @@ pub fn quantize_to_half(b: &mut Builder, x: Value) -> Value {
     })
 }
 
-fn precisely(b: &mut Builder, expand: impl FnOnce(&mut Builder) -> Value) -> Value {
+pub(crate) fn precisely(b: &mut Builder, expand: impl FnOnce(&mut Builder) -> Value) -> Value {
     let flags = b.flags;
     b.flags |= Flags::PRECISE;
     let result = expand(b);

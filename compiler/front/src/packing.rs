@@ -3,7 +3,7 @@
 use spillscope_ir::{Alu, Builder, Kind, Value, Values};
 
 use crate::at_full_width;
-use crate::common::{clamp, scale};
+use crate::common::{clamp, precisely, scale};
 
 /// The same bits as lanes of another width.
 pub fn bitcast(b: &mut Builder, value: Value, bits: u8) -> Value {
@@ -22,8 +22,9 @@ pub fn bitcast(b: &mut Builder, value: Value, bits: u8) -> Value {
     })
 }
 
+/// Rounds to the nearest, which a mere `mediump` conversion need not.
 pub fn pack_half(b: &mut Builder, floats: Value) -> Value {
-    let halves = at_full_width(b, |b| b.convert(Alu::F2F, 16, floats));
+    let halves = at_full_width(b, |b| precisely(b, |b| b.convert(Alu::F2F, 16, floats)));
     bitcast(b, halves, 32)
 }
 

@@ -115,15 +115,20 @@ impl Builder {
         }
     }
 
-    /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together.
+    /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together or
+    /// widens again.
     pub fn promote_origin(&mut self, value: Value, work: OriginId, held: OriginId) {
-        let inst = &mut self.function.insts[value.inst().index()];
+        let inst = self.def(value);
         if work == held || inst.origin == held {
             return;
         }
-        let parts = if matches!(inst.op, Op::Vec | Op::Alu(Alu::Join)) { inst.args.clone() } else { Values::new() };
+        let parts = match inst.op {
+            Op::Vec | Op::Alu(Alu::Join) => inst.args.clone(),
+            Op::Alu(Alu::F2F | Alu::I2I | Alu::U2U) if self.def(inst.args[0]).origin == work => inst.args.clone(),
+            _ => Values::new(),
+        };
         if inst.origin == work {
-            inst.origin = held;
+            self.function.insts[value.inst().index()].origin = held;
         } else {
             self.credit(value, held);
         }

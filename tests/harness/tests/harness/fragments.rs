@@ -31,6 +31,12 @@ fn inputs_are_interpolated() {
 }
 
 #[test]
+fn packing_rounds_halves_to_the_nearest() {
+    // Just below 2, the nearest half is 2 itself, and the one towards zero is 1.999.
+    assert_agree(&["1.0 + 999.0 * (2.0 - unpackHalf2x16(packHalf2x16(2.0 - 1e-4 * p.xy))), 1, 1"]);
+}
+
+#[test]
 fn derivatives_see_helpers() {
     assert_agree(&[
         "20.0 * dFdxFine(p.xy), 20.0 * dFdyFine(q.zw)",
