@@ -113,6 +113,18 @@ impl<'a> Script<'a> {
                 if source.contains("#version") { String::new() } else { format!("#version {}\n", self.version) };
             Ok((stage, Unit::compile(&(version + &source), stage)?))
         };
-        shaders.into_iter().map(compile).collect()
+        let units = shaders.into_iter().map(compile).collect::<Result<Vec<_>, Problem>>()?;
+        let variables = || units.iter().flat_map(|(_, unit)| &unit.main.variables);
+        let lacks_initial =
+            |name: &str| variables().all(|variable| variable.name != name || variable.initial.is_none());
+        if variables().any(|variable| self.initialises(&variable.name) && lacks_initial(&variable.name)) {
+            return skip("a uniform is initialised only in a stage that does not read it");
+        }
+        Ok(units)
+    }
+
+    fn initialises(&self, uniform: &str) -> bool {
+        let mut lines = self.shaders.iter().flat_map(|(_, source)| source.lines());
+        lines.any(|line| line.starts_with("uniform ") && line.contains(&format!(" {uniform} =")))
     }
 }

@@ -194,7 +194,10 @@ impl Generator {
         let (words, floats) = (Scalar::Uint.lanes(lanes), Scalar::Float.lanes(lanes));
         let bits = match scalar {
             _ if scalar.is_float() => {
-                format!("floatBitsToUint(abs({floats}({value}))) + {words}({}({value}))", Scalar::Int.lanes(lanes))
+                format!(
+                    "(floatBitsToUint({floats}({value})) & 0x7fffffffu) + {words}({}({value}))",
+                    Scalar::Int.lanes(lanes)
+                )
             }
             _ if scalar.bits() == 64 => format!("{words}({value}) + 3u * {words}({value} >> 32)"),
             _ => format!("{words}({value})"),
