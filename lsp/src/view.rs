@@ -28,7 +28,7 @@ impl<'a> Text<'a> {
         let document = world.open.documents.get(uri).filter(|document| !document.is_project_file())?;
         let variant = world.open.config.variant.as_deref();
         let own = world.snapshot.module(&document.path, variant)?;
-        let (root, module) = match Shader::is_include_module(&own).then(|| includer(world, document)).flatten() {
+        let (root, module) = match Shader::may_need_includer(&own).then(|| includer(world, document)).flatten() {
             Some(includer) => (includer.clone(), world.snapshot.module(&includer, variant)?),
             None => (document.path.clone(), own),
         };

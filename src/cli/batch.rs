@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, mpsc};
 
-use spillscope_queries::answers::{Analysis, Shader};
+use spillscope_queries::answers::Analysis;
 use spillscope_queries::{STACK_BYTES, Settings, Variants, Workspace, guarded, normalise};
 
 use super::inputs::{self, Input};
@@ -116,8 +116,7 @@ fn perform<T>(job: Job<'_>, work: &impl Fn(Unit<'_>) -> T) -> Option<T> {
     let Job { input, settings, variant_count, is_last, .. } = job;
     let workspace = Workspace::new(settings);
     let analysis = workspace.analyse(&input.path, Variants::All);
-    let is_include = !analysis.shaders.is_empty() && analysis.shaders.iter().all(Shader::is_include);
-    let is_wanted = !is_include || input.within_folder.is_none();
+    let is_wanted = !input.is_covered_by_others(&analysis, &workspace);
     is_wanted.then(|| work(Unit { input, analysis, workspace: &workspace, variant_count, is_last }))
 }
 

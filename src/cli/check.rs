@@ -80,7 +80,7 @@ impl Check {
 
     /// An include file is checked as part of a shader that includes it, if there is one.
     fn within_includer(&self, unit: &Unit<'_>) -> Option<Vec<Message>> {
-        unit.analysis.shaders.first().filter(|shader| shader.is_include())?;
+        unit.analysis.shaders.first().filter(|shader| Shader::may_need_includer(&shader.module))?;
         let (workspace, path) = (Workspace::new(self.options.overrides().ok()?), normalise(&unit.input.path));
         let includer = workspace.find_includer(&path, std::env::current_dir().ok().as_deref())?;
         let mut messages = workspace.analyse(&includer, Variants::One(self.options.variant.as_deref())).messages();

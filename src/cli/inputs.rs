@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use spillscope_queries::{FileKind, is_searched};
+use spillscope_queries::answers::{Analysis, Shader};
+use spillscope_queries::{FileKind, Workspace, is_searched};
 
 use super::{Status, output};
 
@@ -17,6 +18,13 @@ pub struct Input {
 }
 
 impl Input {
+    /// Whether this is an include file that was found in a folder.
+    pub fn is_covered_by_others(&self, analysis: &Analysis, workspace: &Workspace) -> bool {
+        let Some(first) = analysis.shaders.first().filter(|_| self.within_folder.is_some()) else { return false };
+        analysis.shaders.iter().all(Shader::is_include)
+            || Shader::may_need_includer(&first.module) && workspace.find_includer(&self.path, None).is_some()
+    }
+
     /// The path as records hold it, with the same separators on every system.
     pub fn name(&self) -> String {
         self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use notify::{RecursiveMode, Watcher};
-use spillscope_queries::answers::{Analysis, Message, Record, Shader, text};
+use spillscope_queries::answers::{Analysis, Message, Record, text};
 use spillscope_queries::{Settings, Variants, Workspace, guarded, normalise};
 
 use super::inputs::{self, Input};
@@ -115,10 +115,7 @@ impl Watched {
     fn recompile(&mut self, input: &Input, variant: Option<&str>) -> String {
         let analysis: Analysis =
             self.workspace.analyse(&input.path, variant.map_or(Variants::All, |name| Variants::One(Some(name))));
-        if input.within_folder.is_some()
-            && !analysis.shaders.is_empty()
-            && analysis.shaders.iter().all(Shader::is_include)
-        {
+        if input.is_covered_by_others(&analysis, &self.workspace) {
             return String::new();
         }
         let earlier = std::mem::replace(&mut self.messages, analysis.messages());

@@ -209,3 +209,14 @@ fn an_old_desktop_shader_needs_no_version() {
         assert!(folder.record(file)["instructions"].is_u64(), "{file}");
     }
 }
+
+#[test]
+fn an_include_may_hold_main() {
+    let shader = fragment("#define TINT vec4(1.0)\n#include \"body.glsl\"");
+    let folder = Folder::with(&[("a.frag", &shader), ("body.glsl", "void main() { colour = TINT * gl_FragCoord; }")]);
+    assert_eq!(folder.record(".")["file"], "a.frag");
+    assert_eq!(folder.run("check body.glsl").status, 0);
+
+    folder.write("alone.glsl", "void main() { gl_FragColor = missing; }");
+    assert_eq!(folder.run("check .").status, 1);
+}

@@ -87,6 +87,15 @@ impl Shader {
         is_glsl && module.stage.is_none() && module.functions.iter().all(|function| short_name(&function.key) != "main")
     }
 
+    /// Whether to look for a shader that includes the file. One with a `main` but no version may be the shared half of
+    /// several shaders, if it makes no sense alone.
+    pub fn may_need_includer(module: &Module) -> bool {
+        let root = module.root();
+        let is_half =
+            || root.path.ends_with(".glsl") && module.first_error().is_some() && !root.text.contains("#version");
+        Self::is_include_module(module) || is_half()
+    }
+
     /// What stops every entry point from having figures.
     pub fn failure(&self) -> Option<Failure> {
         let module = &self.module;
