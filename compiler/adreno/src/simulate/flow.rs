@@ -107,6 +107,15 @@ impl Context<'_, '_, '_> {
         Ok(self.active.those(|lane| (values[lane] != 0) != predicate.has(Modifiers::NEG)))
     }
 
+    /// The threads in which both predicates hold, or either. The second may be unwritten where the first decides.
+    fn holds_in_turn(&mut self, first: Operand, second: Operand, needs_both: bool) -> Result<Mask, Stop> {
+        let (active, holds) = (self.active, self.holds(first)?);
+        self.active = if needs_both { holds } else { active - holds };
+        let rest = self.holds(second);
+        self.active = active;
+        Ok(if needs_both { rest? } else { holds | rest? })
+    }
+
     /// Runs an instruction's effect on the flow of control, and moves on.
     pub fn leave(&mut self, it: &Instruction) -> Result<Option<Pause>, Stop> {
         use Opcode::*;
@@ -115,8 +124,11 @@ impl Context<'_, '_, '_> {
         let taken = match it.opcode {
             Jump => running,
             Br => self.holds(it.src[0])?,
-            Brao => self.holds(it.src[0])? | self.holds(it.src[1])?,
-            Braa => self.holds(it.src[0])? & self.holds(it.src[1])?,
+            Brao | Braa => {
+                let (first, second, needs_both) = (it.src[0], it.src[1], it.opcode == Braa);
+                self.holds_in_turn(first, second, needs_both)
+                    .or_else(|_| self.holds_in_turn(second, first, needs_both))?
+            }
             Bany => all_if(!self.holds(it.src[0])?.is_empty()),
             Ball => all_if(self.holds(it.src[0])? == active),
             Getone => active.those(|lane| lane != active.lowest()),

@@ -26,8 +26,9 @@ fn machine_code_keeps_the_results_of_random_shaders_even_when_it_spills() {
 
 #[test]
 fn shaders_that_once_failed() {
-    // An indexed read of consts after the preamble has stored some; a default block whose every load is folded away.
-    for (target, seed) in [("a630", 689), ("a630", 5514), ("g13", 5541)] {
+    // An indexed read of consts after the preamble has stored some; a default block whose every load is folded away;
+    // a branch on two predicates, one of them undefined where the other decides.
+    for (target, seed) in [("a630", 689), ("a630", 5514), ("g13", 5541), ("a630", 6123)] {
         assert_agree(&[target.parse().unwrap()], seed..seed + 1);
     }
 }
