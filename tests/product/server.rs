@@ -231,3 +231,14 @@ fn the_server_exits_when_told_though_its_input_stays_open() {
     let _input = client.server.stdin.take();
     assert_eq!(client.server.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_hover_on_a_64_bit_division_shows_all_that_it_costs() {
+    let text = "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\nlayout(local_size_x = 1) in;
+        buffer B { uint64_t a, b; };\nvoid main() { a = a / b; }\n";
+    let mut client = Client::on(&[("divide.comp", text)]);
+    let hover = client.hover("divide.comp", "a |/ b");
+    let count =
+        hover.split(" instructions").next().and_then(|before| before.split_whitespace().last()?.parse::<u32>().ok());
+    assert!(count.is_some_and(|count| count > 100), "{hover}");
+}
