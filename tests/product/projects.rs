@@ -220,3 +220,28 @@ fn an_include_may_hold_main() {
     folder.write("alone.glsl", "void main() { gl_FragColor = missing; }");
     assert_eq!(folder.run("check .").status, 1);
 }
+
+#[test]
+fn mobile_extensions_define_their_macros_and_compile() {
+    let shader = |extension: &str, rest: &str| {
+        let guard = format!("#ifndef {extension}\n#error no macro\n#endif");
+        format!("#version 300 es\n#extension {extension} : require\n{guard}\nprecision highp float;\n{rest}\n")
+    };
+    let external = "uniform samplerExternalOES camera; in vec2 uv; out vec4 colour;
+        void main() { colour = texture(camera, uv); }";
+    let views = "layout(num_views = 2) in; uniform vec4 eyes[2]; void main() { gl_Position = eyes[gl_ViewID_OVR]; }";
+    let fetch = "inout vec4 colour; void main() { colour *= 0.5; }";
+    let arm_fetch = "out vec4 colour; void main() { colour = gl_LastFragColorARM * 0.5; }";
+    let folder = Folder::with(&[
+        ("arm.frag", &shader("GL_ARM_shader_framebuffer_fetch", arm_fetch)),
+        ("external.frag", &shader("GL_OES_EGL_image_external_essl3", external)),
+        ("fetch.frag", &shader("GL_EXT_shader_framebuffer_fetch", fetch)),
+        ("views.vert", &shader("GL_OVR_multiview2", views)),
+    ]);
+    let records = folder.run("stats --verify --format json .").json();
+    let refused = records.iter().filter(|record| record["instructions"].is_null());
+    let refused: Vec<_> =
+        refused.map(|record| json!([record["file"], record["target"], record["unsupported"]])).collect();
+    assert_eq!((records.len(), refused), (12, vec![json!(["views.vert", "t860", true])]), "{records:?}");
+    assert_eq!(folder.record("external.frag")["samples"], 1);
+}
