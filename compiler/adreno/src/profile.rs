@@ -22,7 +22,7 @@ pub(crate) fn profile(gpu: &Gpu, stage: Stage) -> Profile {
         unrolls_uniform_indexing: true,
         unrolls_texture_indexing: true,
         arrays: Arrays::Indexed,
-        merges_accesses: true,
+        merges_accesses: |_| true,
         fuses_multiply_add: true,
         sink: Sink::empty(),
         ..Profile::BASE

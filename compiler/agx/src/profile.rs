@@ -1,6 +1,6 @@
 //! What the shared pipeline must know about AGX.
 
-use spillscope_ir::{Alu, Inst, Op, Stage};
+use spillscope_ir::{Alu, Inst, Op, Space, Stage};
 use spillscope_opt::{Arrays, Half, Profile, Scalarise, Sink};
 
 pub(crate) fn profile(stage: Stage) -> Profile {
@@ -14,7 +14,7 @@ pub(crate) fn profile(stage: Stage) -> Profile {
         flatten_limit: 64,
         flatten_limit_with_uniforms: 8,
         arrays: Arrays::Selected { most_bytes: 256 },
-        merges_accesses: true,
+        merges_accesses: |space| space != Space::Shared,
         fuses_multiply_add: true,
         reassociates: true,
         sink: Sink::all(),

@@ -1,8 +1,10 @@
 //! Finds a home for the arrays that are still indexed at run time after unrolling.
 //!
 //! One that only ever holds constants becomes a uniform with those values. Inputs become selects. The rest stay, or
-//! become selects or scratch memory, as the target prefers. A read from selects is a binary search, and a write offers
-//! its value to every element; each element is then reached by a constant index, so promotion does the rest.
+//! become selects or scratch memory, as the target prefers. An access by selects is a binary search in branches, which
+//! reaches each element by a constant index, so promotion and flattening do the rest.
+
+use std::ops::Range;
 
 use spillscope_ir::{
     Access, Alu, InstId, Name, Op, Resource, ResourceId, ResourceKind, Space, Storage, Type, Value, Values, Variable,
@@ -133,15 +135,7 @@ fn replace(rw: &mut Rewriter<'_>, homes: &[Home], id: InstId) -> Option<Value> {
             return Some(narrowed(rw, loaded, ty, kind == spillscope_ir::Kind::Float));
         }
         (Home::Table, _) => {}
-        (Home::Selects, Op::Load(_)) => return Some(search(rw, op, ty, args[0], 0..len)),
-        (Home::Selects, _) => {
-            for element in 0..len {
-                let element = rw.word(element);
-                let (is_chosen, before) = (rw.ieq(args[0], element), rw.load(variable, element));
-                let after = rw.select(is_chosen, args[1], before);
-                rw.effect(op, &[element, after]);
-            }
-        }
+        (Home::Selects, _) => return search(rw, op, ty, &args, 0..len).first().or(args.first()).copied(),
         (Home::Scratch(resource), _) => {
             let site = rw.origin;
             rw.origin = rw.origins_mut().merged(site, origin);
@@ -172,17 +166,22 @@ fn narrowed(rw: &mut Rewriter<'_>, value: Value, ty: Type, is_float: bool) -> Va
     }
 }
 
-fn search(rw: &mut Rewriter<'_>, load: Op, ty: Type, index: Value, elements: std::ops::Range<u32>) -> Value {
+/// Makes an access to whichever of these elements its index names, and gives what a load reads.
+fn search(rw: &mut Rewriter<'_>, access: Op, ty: Type, args: &[Value], elements: Range<u32>) -> Values {
     if elements.len() <= 1 {
-        let element = rw.word(elements.start);
-        return rw.emit(load, ty, &[element]);
+        let mut args = Values::from_slice(args);
+        args[0] = rw.word(elements.start);
+        let loaded = rw.emit(access, ty, &args);
+        return matches!(access, Op::Load(_)).then_some(loaded).into_iter().collect();
     }
     let middle = elements.start.midpoint(elements.end);
-    let (lower, upper) =
-        (search(rw, load, ty, index, elements.start..middle), search(rw, load, ty, index, middle..elements.end));
     let bound = rw.word(middle);
-    let is_lower = rw.ilt(index, bound);
-    rw.select(is_lower, lower, upper)
+    let is_lower = rw.ilt(args[0], bound);
+    rw.begin_if(is_lower);
+    let lower = search(rw, access, ty, args, elements.start..middle);
+    rw.begin_else(&lower);
+    let upper = search(rw, access, ty, args, middle..elements.end);
+    rw.end_if(&upper)
 }
 
 fn in_scratch(rw: &mut Rewriter<'_>, resource: ResourceId, op: Op, element: Type, args: &[Value]) -> Value {

@@ -46,7 +46,7 @@ enum Plan {
     Forward(InstId, u8),
 }
 
-pub(crate) fn merge_accesses(code: Code, merges: bool) -> Code {
+pub(crate) fn merge_accesses(code: Code, merges: fn(Space) -> bool) -> Code {
     if code.insts().filter(|(_, inst)| matches!(inst.op, Op::Read(_) | Op::Write(_))).nth(1).is_none() {
         return code;
     }
@@ -90,7 +90,7 @@ pub(crate) fn merge_accesses(code: Code, merges: bool) -> Code {
 
 struct Planner<'a> {
     function: &'a Function,
-    merges: bool,
+    merges: fn(Space) -> bool,
     groups: Vec<Group>,
     /// The groups whose bytes still hold what they read or wrote.
     recent: Vec<usize>,
@@ -127,7 +127,8 @@ impl Planner<'_> {
                         Plan::Forward(write, ((span.start - start) / span.lane_bytes) as u8);
                 }
             } else if let Some(joined) = group.span.joined(span)
-                && (joined.end - joined.start == group.span.end - group.span.start || (self.merges && group.can_grow))
+                && (joined.end - joined.start == group.span.end - group.span.start
+                    || ((self.merges)(access.space) && group.can_grow))
             {
                 group.span = joined;
                 return group.members.push((id, span.start));
@@ -148,7 +149,8 @@ impl Planner<'_> {
                 let reach = LANES * group.span.lane_bytes;
                 let widest = Span { start: group.span.end - reach, end: group.span.start + reach, ..group.span };
                 group.can_grow &= !may_overlap(function, widest, span);
-            } else if let Some(joined) = group.span.joined(span).filter(|_| self.merges && group.can_grow && !is_placed)
+            } else if let Some(joined) =
+                group.span.joined(span).filter(|_| (self.merges)(access.space) && group.can_grow && !is_placed)
             {
                 (group.span, is_placed) = (joined, true);
                 group.members.push((id, span.start));

@@ -1,6 +1,6 @@
 //! What a target tells the shared pipeline about itself.
 
-use spillscope_ir::{Alu, Builder, Function, Inst, Op, Type, Value};
+use spillscope_ir::{Alu, Builder, Function, Inst, Op, Space, Type, Value};
 
 /// The choices that differ by GPU. Write one as `Profile { .., ..Profile::BASE }`.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +24,8 @@ pub struct Profile {
     /// The same for an array of textures.
     pub unrolls_texture_indexing: bool,
     pub arrays: Arrays,
-    /// Whether neighbouring accesses to memory are merged into vectors.
-    pub merges_accesses: bool,
+    /// Whether neighbouring accesses to this kind of memory are merged into vectors.
+    pub merges_accesses: fn(Space) -> bool,
     pub fuses_multiply_add: bool,
     /// Whether chains of additions and multiplications are regrouped so that uniform operands meet.
     pub reassociates: bool,
@@ -45,7 +45,7 @@ impl Profile {
         unrolls_uniform_indexing: false,
         unrolls_texture_indexing: false,
         arrays: Arrays::Indexed,
-        merges_accesses: false,
+        merges_accesses: |_| false,
         fuses_multiply_add: false,
         reassociates: false,
         sink: Sink::empty(),
@@ -95,7 +95,7 @@ bitflags::bitflags! {
     /// What moves down to just before its first use, into branches but not into loops.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Sink: u8 {
-        /// Of inputs, uniforms, the preamble's results and memory that nothing writes.
+        /// Of inputs, uniforms, uniform blocks and the preamble's results.
         const LOADS = 1;
         const COMPARISONS = 2;
         const VECTORS = 4;

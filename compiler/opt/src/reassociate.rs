@@ -43,11 +43,10 @@ pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
         if code.function.is_constant(leaf) { 0 } else { 2 - u8::from(uniformity.is_uniform(leaf.inst())) }
     };
     chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank));
-    let mut is_inner = vec![false; code.function.insts.len()];
-    chains.iter().flat_map(|chain| &chain.inner).for_each(|id| is_inner[id.index()] = true);
+    // The old steps are copied too, so that one which the new order keeps also keeps its place.
     code.rewrite(algebra.rules(), |rw| {
         for id in rw.old.ids() {
-            if is_inner[id.index()] || !rw.begins(id) {
+            if !rw.begins(id) {
                 continue;
             }
             let Some(chain) = chains.pop_if(|chain| chain.root == id) else {

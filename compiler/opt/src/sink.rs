@@ -3,7 +3,7 @@
 //! An instruction goes into the innermost arm that holds all its uses, but never into a loop. Its users are placed
 //! first, so a chain of them moves together.
 
-use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape, Storage, Value};
+use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape, Space, Storage, Value};
 
 use crate::Sink;
 use crate::code::Code;
@@ -45,6 +45,7 @@ pub(crate) fn sink(code: Code, what: Sink) -> Function {
 
 fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {
     what.contains(match inst.op {
+        Op::Read(access) if access.space != Space::Uniform => return false,
         Op::Load(_) | Op::Read(_) | Op::Resource(_) if function.is_pure(inst.op) => Sink::LOADS,
         Op::Vec | Op::Alu(Alu::B2I) => Sink::VECTORS,
         Op::Alu(op) if op.shape() == Shape::Bool => Sink::COMPARISONS,

@@ -139,7 +139,8 @@ impl Selector<'_> {
     pub(super) fn write(&mut self, access: Access, args: &[ir::Value]) -> Result {
         let ty = self.ir.type_of(args[2]);
         let Reach { operation, mut place } = self.reach(access, args, ty.bits, true)?;
-        place.insert(0, self.vector(&self.sources(args[2])));
+        let lanes = self.sources(args[2]);
+        place.insert(0, if access.space == Space::Shared { self.vector(&lanes) } else { self.fresh_vector(&lanes) });
         self.effect(operation.with(Field::Format, format_of(ty.bits)).with(Field::Mask, ty.lane_mask()), &place);
         Ok(())
     }

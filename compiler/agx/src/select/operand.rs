@@ -129,19 +129,27 @@ impl<'a> Selector<'a> {
         if let ([only], true) = (parts, halves == size.halves()) {
             return *only;
         }
-        self.remembered(Key::new(None, size, parts), |this| {
-            // A constant part must be as wide as one move into the vector.
-            let mut sources = Sources::new();
-            for &part in parts {
-                match this.size(part) {
-                    _ if part.value().is_some() => sources.push(part),
-                    Size::B64 => sources.extend(this.halves(part)),
-                    Size::B16 if size != Size::B16 => sources.push(this.in_register(part).into()),
-                    _ => sources.push(part),
-                }
+        self.remembered(Key::new(None, size, parts), |this| this.collect_anew(size, parts))
+    }
+
+    fn collect_anew(&mut self, size: Size, parts: &[Src]) -> Value {
+        let halves: u16 = parts.iter().map(|&part| self.size(part).halves()).sum();
+        // A constant part must be as wide as one move into the vector.
+        let mut sources = Sources::new();
+        for &part in parts {
+            match self.size(part) {
+                _ if part.value().is_some() => sources.push(part),
+                Size::B64 => sources.extend(self.halves(part)),
+                Size::B16 if size != Size::B16 => sources.push(self.in_register(part).into()),
+                _ => sources.push(part),
             }
-            this.pseudo(mir::Op::Collect, shape(size, (halves / size.halves()).into()), &sources)
-        })
+        }
+        self.pseudo(mir::Op::Collect, shape(size, (halves / size.halves()).into()), &sources)
+    }
+
+    /// A vector made just here, so that one which its lanes came from is not kept live beside them.
+    pub(super) fn fresh_vector(&mut self, lanes: &[Src]) -> Src {
+        if let [only] = lanes { *only } else { self.collect_anew(self.size(lanes[0]), lanes).into() }
     }
 
     pub(super) fn vector(&mut self, lanes: &[Src]) -> Src {

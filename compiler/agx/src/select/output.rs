@@ -199,7 +199,7 @@ impl Selector<'_> {
         let bits = self.ir.bits(value);
         let start = (self.outputs.are_movable && rank(variable) == 1)
             .then(|| self.pushed(Source::VaryingStart { listed: first }));
-        for lane in (0..value.lanes()).rev().filter(|lane| mask >> lane & 1 == 1) {
+        for lane in (0..value.lanes()).filter(|lane| mask >> lane & 1 == 1) {
             let src = self.source(value.lane(lane));
             let words: Sources = match bits {
                 64 => self.halves(src).into_iter().collect(),

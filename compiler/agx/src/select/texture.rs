@@ -1,7 +1,6 @@
 //! Sampling, fetches and image accesses, in the forms that lowering left.
 
 use spillscope_ir::{self as ir, ImageType, InstId, Qualifiers, Texture, TextureKind};
-use spillscope_machine::mir::Shape;
 use spillscope_machine::target::Unsupported;
 
 use super::address::Linear;
@@ -131,16 +130,12 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The lanes in the mask arrive side by side, in registers that are aligned for all four.
+    /// The lanes in the mask arrive side by side, in registers that have room for all four.
     fn texels(&mut self, id: InstId, operation: Operation, mask: u8, sources: &[Src]) {
         let size = Size::of_bits(self.ir[id].ty.bits);
-        let packed = Shape { align: 4 * size.halves(), ..shape(size, mask.count_ones() as usize) };
-        let texels = self.emit_shaped(operation.with(Field::Mask, mask), packed, sources);
+        let texels = self.emit_shaped(operation.with(Field::Mask, mask), shape(size, 4), sources);
         let lanes = self.split(texels, size);
-        self.define(
-            id,
-            (0..4).map(|lane| lanes[((mask & ((1 << lane) - 1)).count_ones() as usize).min(lanes.len() - 1)]),
-        );
+        self.define(id, (0..4).map(|lane| lanes[(mask & ((1 << lane) - 1)).count_ones() as usize]));
     }
 
     fn qualifiers(&self, handle: ir::Value) -> Qualifiers {

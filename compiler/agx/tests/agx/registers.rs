@@ -31,7 +31,7 @@ fn occupancy_falls_with_registers_and_nothing_spills_to_raise_it() {
 fn a_shader_spills_past_the_file_or_what_its_workgroup_allows() {
     for (vectors, threads, registers) in [(33, 32, 256), (27, 512, 208), (14, 1024, 104)] {
         let figures = holding(vectors, threads).unwrap();
-        assert_eq!((figures.registers, figures.spills, figures.fills), (registers, 1, 1));
+        assert_eq!((figures.registers, figures.spills, figures.fills), (registers, 4, 4));
     }
 }
 

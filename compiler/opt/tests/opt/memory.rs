@@ -3,7 +3,7 @@ use spillscope_opt::{Profile, link};
 
 use crate::{check, code, simplified};
 
-const MERGES: Profile = Profile { merges_accesses: true, ..Profile::BASE };
+const MERGES: Profile = Profile { merges_accesses: |_| true, ..Profile::BASE };
 
 fn accesses(between: &str) -> String {
     format!(

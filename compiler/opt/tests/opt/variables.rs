@@ -111,10 +111,10 @@ fn a_small_indexed_array_becomes_selects() {
             fn f {
               %0: b32 = param 0
               %1: b32 = param 1
-              %2: b32x2 = vec 2, 1
+              %2: b32x2 = vec 1, 2
               %3: b1x2 = ilt %0.xx, %2
-              %4: b32 = select %3.x, 2.5, %1
-              %5: b32 = select %3.y, 1.5, %4
+              %4: b32 = select %3.y, 2.5, %1
+              %5: b32 = select %3.x, 1.5, %4
               return %5
             }
         "#]],

@@ -5,7 +5,7 @@ use spillscope_front::import::{Lowered, Operand, Place, Refusal, unsupported};
 use spillscope_front::{common, lanes, packing};
 use spillscope_ir::{Alu, Axis, Flags, Kind, Op, OriginId, Value, Values};
 
-use super::{Lowering, Scope, types};
+use super::{Lowering, Scope, guard, types};
 
 type Id = Handle<Expression>;
 
@@ -102,7 +102,7 @@ impl Lowering<'_> {
             Expression::As { expr, target } => {
                 let (from, to) = (self.kind_of(expr), types::kind(target.kind));
                 let columns = self.data(expr)?.into_iter();
-                columns.map(|value| common::convert(&mut self.b, value, from, to, types::bits(target))).collect()
+                columns.map(|value| guard::convert(&mut self.b, value, from, to, types::bits(target))).collect()
             }
             _ => Values::from_slice(&[self.vector(id)?]),
         };

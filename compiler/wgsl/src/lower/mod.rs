@@ -6,6 +6,7 @@
 mod entry;
 mod expression;
 mod globals;
+mod guard;
 mod image;
 mod math;
 mod operator;
@@ -57,6 +58,8 @@ struct Lowering<'a> {
     holders: Vec<OriginId>,
     arguments: Vec<Operand>,
     locals: Vec<Place>,
+    /// One for each loop that is still to be lowered.
+    loop_counters: Vec<Place>,
     flow: Flow,
     frame: Frame,
     /// Where an entry point's result goes.
@@ -146,6 +149,7 @@ impl<'a> Lowering<'a> {
             holders: vec![OriginId::NONE; count],
             arguments: Vec::new(),
             locals: Vec::new(),
+            loop_counters: Vec::new(),
             flow: Flow::default(),
             frame: Frame::new(key, None),
             outputs: None,
@@ -183,6 +187,7 @@ impl<'a> Lowering<'a> {
             self.locals.push(place);
             self.check_size()?;
         }
+        self.start_loop_counters(&function.body)?;
         self.block(&function.body)
     }
 

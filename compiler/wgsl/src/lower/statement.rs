@@ -48,6 +48,7 @@ impl Lowering<'_> {
     fn loop_(&mut self, body: &Block, continuing: &Block, break_if: Option<Id>) -> Lowered<()> {
         self.flow.begin(&mut self.b, Nest::Loop);
         let origin = self.b.origin;
+        self.count_iteration()?;
         // What comes before the first `continue`, such as the loop's test, stays where the loop can be counted by it.
         let mut can_skip = false;
         for (statement, &span) in body.span_iter() {

@@ -1,4 +1,4 @@
-use spillscope_ir::Stage;
+use spillscope_ir::{Op, Stage};
 
 use crate::{import, import_files, kernel, messages, run};
 
@@ -26,6 +26,20 @@ fn continue_leaves_a_switch_and_runs_the_continuing_block() {
 fn integer_division_by_zero_is_defined() {
     assert_eq!(results("fn f(id: u32) -> u32 { return 12 / id * 10 + 7 % id; }"), [120, 120, 61, 41]);
     assert_eq!(results("fn f(id: u32) -> u32 { return u32(i32(-2147483648) / (i32(id) - 1)) >> 28; }"), [8, 8, 8, 12]);
+}
+
+#[test]
+fn a_float_out_of_range_converts_to_the_nearest_value_that_both_types_hold() {
+    let unsigned = results("fn f(id: u32) -> u32 { return u32(f32(id) * 3e9 - 3e9); }");
+    assert_eq!(unsigned, [0, 0, 3_000_000_000, 0xffff_ff00]);
+    let signed = results("fn f(id: u32) -> u32 { return bitcast<u32>(i32(f32(id) * 3e9 - 3e9)); }");
+    assert_eq!(signed, [0x8000_0000, 0, 0x7fff_ff80, 0x7fff_ff80]);
+}
+
+#[test]
+fn even_an_endless_loop_has_a_way_out() {
+    let imported = import("var<private> n: u32; fn f() { loop { n += 1; } }");
+    assert!(imported.functions[0].ir.as_ref().unwrap().insts.iter().any(|inst| inst.op == Op::Break));
 }
 
 #[test]
