@@ -3,9 +3,9 @@
 use spillscope_glsl_syntax::{Item, ItemKind, NodeId};
 
 use crate::check::Checker;
+use crate::compiled_stage;
 use crate::declaration::{Declaration, Kind};
 use crate::lower::Lowerer;
-use crate::unit::compiled_stage;
 use crate::{Lookup, Lowered, MAIN, limits};
 
 pub(crate) fn checked<'a>(item: &'a Item, declaration: &Declaration, lookup: &'a dyn Lookup) -> Checker<'a> {

@@ -6,7 +6,9 @@ use smol_str::SmolStr;
 use spillscope_glsl_syntax::{Precision, Qualifier};
 use spillscope_ir::{ImageFormat, Name};
 
+use crate::Language;
 use crate::builtins::variables::Source;
+use crate::gate::Stages;
 use crate::types::Type;
 use crate::types::layout::{Layout, Packing};
 use crate::unit::Workgroup;
@@ -145,6 +147,16 @@ impl Global {
 
     pub fn layout(&self) -> Layout {
         self.decorations.layout()
+    }
+
+    /// Whether its outermost array is of the vertices of a primitive.
+    pub fn is_per_vertex(&self, language: &Language) -> bool {
+        let is_arrayed = match self.class {
+            Class::Input => language.is(Stages::PRIMITIVE),
+            Class::Output => language.is(Stages::TESS_CONTROL),
+            _ => false,
+        };
+        is_arrayed && self.ty.as_array().is_some() && !self.decorations.flags.contains(Qualifier::PATCH)
     }
 }
 

@@ -21,6 +21,7 @@ mod gate;
 mod limits;
 mod lower;
 mod message;
+mod stage;
 mod types;
 mod unit;
 
@@ -32,4 +33,5 @@ pub use declare::declare;
 pub use driver::{Compiled, compile, compile_text};
 pub use editor::Index;
 pub use message::locate;
+pub use stage::{checked_stage, compiled_stage};
 pub use unit::{check_calls, survey};

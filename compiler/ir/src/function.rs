@@ -4,7 +4,9 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Alu, InstId, Name, Op, OriginId, Origins, Resource, Shape, Type, Value, Values, Variable, eval};
+use crate::{
+    Alu, InstId, Name, Op, OriginId, Origins, Primitives, Resource, Shape, Type, Value, Values, Variable, eval,
+};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -186,6 +188,11 @@ impl Stage {
     /// The names of a blend shader's inputs: the two source colours, and the destination.
     pub const BLEND_INPUTS: [&str; 3] = ["blendSource", "blendSecondSource", "blendDestination"];
 
+    /// Whether it reads all the vertices of a primitive or a patch.
+    pub const fn takes_primitives(self) -> bool {
+        matches!(self, Self::TessControl | Self::TessEvaluation | Self::Geometry)
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Self::Vertex => "vertex",
@@ -207,11 +214,21 @@ pub struct Entry {
     pub early_fragment_tests: bool,
     /// Written for desktop OpenGL, whose samplers have state that the others lack.
     pub desktop: bool,
+    pub primitives: Primitives,
+    /// The geometry or tessellation control stage, if one takes this shader's vertices in place of the rasteriser.
+    pub next: Option<Stage>,
 }
 
 impl Entry {
     pub const fn new(stage: Stage) -> Self {
-        Self { stage, workgroup: [1; 3], early_fragment_tests: false, desktop: false }
+        Self {
+            stage,
+            workgroup: [1; 3],
+            early_fragment_tests: false,
+            desktop: false,
+            primitives: Primitives::UNSTATED,
+            next: None,
+        }
     }
 
     pub const fn workgroup_threads(&self) -> u32 {

@@ -14,6 +14,7 @@ pub mod eval;
 mod function;
 mod op;
 mod origin;
+mod primitive;
 mod resource;
 mod structure;
 mod text;
@@ -27,12 +28,13 @@ pub use builder::{Builder, Rules};
 pub use function::{Entry, Flags, Function, Inst, Parameter, Shader, Stage};
 pub use op::{Access, Atomic, Axis, Barrier, CalleeId, InterpolateAt, Op, Space, Subgroup};
 pub use origin::{Holder, OriginId, Origins, Site, Trace};
+pub use primitive::{Primitives, Spacing, Topology};
 pub use resource::{Qualifiers, Resource, ResourceId, ResourceKind};
 pub use structure::Structure;
 pub use text::ParseError;
 pub use texture::{Dimension, ImageFormat, ImageType, Texture, TextureArgs, TextureKind};
 pub use value::{InstId, Kind, Type, Value, Values};
-pub use variable::{Builtin, Interface, Interpolation, Sampling, Storage, Variable, VariableId};
+pub use variable::{Builtin, Interface, Interpolation, Rate, Sampling, Storage, Variable, VariableId};
 pub use verify::Fault;
 
 /// The name of a global, or the key of a function or another top-level item.

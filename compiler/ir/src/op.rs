@@ -39,9 +39,11 @@ pub enum Op {
     /// One of the results of the call that it follows.
     Result(u32),
 
-    /// `[32-bit element index]`. Out of bounds, it gives any value.
+    /// `[32-bit element index]`, then the vertex for a variable of [`Rate::Vertex`](crate::Rate::Vertex). Out of
+    /// bounds, it gives any value.
     Load(VariableId),
-    /// `[element index, value]`, writing the lanes in the mask. The value has all the element's lanes.
+    /// `[element index, value]`, then the vertex as for `Load`. It writes the lanes in the mask, though the value has
+    /// all the element's.
     Store(VariableId, u8),
     /// `[element index]`, then a 32-bit `sample` or a two-lane float `offset`.
     Interpolate(VariableId, InterpolateAt),
@@ -83,6 +85,11 @@ pub enum Op {
     /// Whether the thread is a helper by now.
     IsHelper,
     Subgroup(Subgroup),
+
+    /// Adds a vertex to this stream's strip, with the outputs as they stand.
+    EmitVertex(u8),
+    /// Ends this stream's strip.
+    EndPrimitive(u8),
 }
 
 impl Op {
@@ -99,6 +106,7 @@ impl Op {
     pub const fn has_side_effect(self) -> bool {
         matches!(self, Op::Call(_) | Op::Store(..) | Op::Write(_) | Op::Atomic(..) | Op::Barrier(_))
             || matches!(self, Op::ImageWrite(_) | Op::ImageAtomic(..) | Op::Discard | Op::Demote)
+            || matches!(self, Op::EmitVertex(_) | Op::EndPrimitive(_))
     }
 
     /// Whether it reads other threads' values, so that moving it into or out of a branch changes its result.
@@ -173,7 +181,8 @@ bitflags::bitflags! {
     /// Whom a barrier waits for, and which memory it orders.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Barrier: u8 {
-        const WORKGROUP = 1;
+        /// For tessellation control, the threads of a patch, and it orders their outputs.
+const WORKGROUP = 1;
         const SUBGROUP = 2;
         const SHARED = 4;
         const BUFFERS = 8;

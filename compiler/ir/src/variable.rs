@@ -61,6 +61,8 @@ pub struct Variable {
     pub interface: Interface,
     /// Every lane of a uniform that the application has not set.
     pub initial: Option<Arc<[u64]>>,
+    /// No lane is larger than this, read as unsigned.
+    pub bound: u32,
 }
 
 impl Variable {
@@ -76,6 +78,7 @@ impl Variable {
             origin: OriginId::NONE,
             interface: Interface::default(),
             initial: None,
+            bound: u32::MAX,
         }
     }
 
@@ -88,6 +91,9 @@ impl Variable {
         let (kind, element) = builtin.layout();
         let mut variable = Self::new(Name::new_static(builtin.name()), storage, kind, element, 1);
         variable.interface.builtin = Some(builtin);
+        if matches!(builtin, Builtin::TessLevelOuter | Builtin::TessLevelInner) {
+            variable.interface.rate = Rate::Patch;
+        }
         variable
     }
 }
@@ -103,6 +109,19 @@ pub struct Interface {
     pub blend_index: u8,
     pub interpolation: Interpolation,
     pub sampling: Sampling,
+    pub rate: Rate,
+}
+
+/// Whom an input or output belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rate {
+    #[default]
+    Thread,
+    /// Each vertex of a primitive or a patch has its own. The variable's length and shape are those of one vertex's.
+    Vertex,
+    /// All the threads of a patch share it.
+    Patch,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -157,6 +176,7 @@ builtins! {
     CullDistance "gl_CullDistance" Float 1;
     Layer "gl_Layer" Int 1;
     ViewportIndex "gl_ViewportIndex" Int 1;
+    /// As a geometry shader's input, `gl_PrimitiveIDIn`.
     PrimitiveId "gl_PrimitiveID" Int 1;
     FragCoord "gl_FragCoord" Float 4;
     FrontFacing "gl_FrontFacing" Bool 1;
@@ -176,4 +196,9 @@ builtins! {
     SubgroupThread "gl_SubgroupInvocationID" Uint 1;
     SubgroupId "gl_SubgroupID" Uint 1;
     SubgroupCount "gl_NumSubgroups" Uint 1;
+    InvocationId "gl_InvocationID" Int 1;
+    PatchVertices "gl_PatchVerticesIn" Int 1;
+    TessCoord "gl_TessCoord" Float 3;
+    TessLevelOuter "gl_TessLevelOuter" Float 1;
+    TessLevelInner "gl_TessLevelInner" Float 1;
 }

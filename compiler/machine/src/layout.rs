@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use spillscope_ir::{
-    Builtin, Interface, Interpolation, Kind, Name, Resource, ResourceKind, Sampling, Storage, Type, Variable,
+    Builtin, Interface, Interpolation, Kind, Name, Rate, Resource, ResourceKind, Sampling, Storage, Type, Variable,
 };
 
 /// A variable as the application sees it: `len` elements of `lanes` lanes.
@@ -30,6 +30,8 @@ pub struct Declaration {
     pub interpolation: Interpolation,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sampling: Sampling,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rate: Rate,
     /// Every lane of a uniform that the application has not set.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub initial: Option<Vec<u64>>,
@@ -41,7 +43,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<&Variable> for Declaration {
     fn from(variable: &Variable) -> Self {
-        let Interface { builtin, location, component, blend_index, interpolation, sampling, .. } = variable.interface;
+        let Interface { builtin, location, component, blend_index, interpolation, sampling, rate } = variable.interface;
         Self {
             name: variable.name.clone(),
             kind: variable.kind,
@@ -55,6 +57,7 @@ impl From<&Variable> for Declaration {
             blend_index,
             interpolation,
             sampling,
+            rate,
             initial: variable.initial.as_deref().map(<[u64]>::to_vec),
         }
     }
@@ -65,8 +68,8 @@ impl Declaration {
     pub fn variable(&self, storage: Storage) -> Variable {
         let element = Type::new(self.bits, self.lanes);
         let mut variable = Variable::new(self.name.clone(), storage, self.kind, element, self.len);
-        let Self { builtin, location, component, blend_index, interpolation, sampling, .. } = *self;
-        variable.interface = Interface { builtin, location, component, blend_index, interpolation, sampling };
+        let Self { builtin, location, component, blend_index, interpolation, sampling, rate, .. } = *self;
+        variable.interface = Interface { builtin, location, component, blend_index, interpolation, sampling, rate };
         variable.shape = self.shape.as_slice().into();
         variable.initial = self.initial.as_deref().map(Into::into);
         variable

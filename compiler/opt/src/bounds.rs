@@ -43,7 +43,10 @@ impl UpperBounds {
             Op::Const(bits) => return Some(bits),
             Op::Vec => return Some(self.get(inst.args[usize::from(lane)]).into()),
             Op::Phi => return (0..inst.args.len()).map(operand).max(),
-            Op::Load(variable) => return builtin(function.variables[variable.index()].interface.builtin?, entry, lane),
+            Op::Load(variable) => {
+                let variable = &function.variables[variable.index()];
+                return variable.interface.builtin.map_or(Some(variable.bound.into()), |it| builtin(it, entry, lane));
+            }
             Op::Alu(op) if function.bits(inst.args[0]) <= 32 => op,
             _ => return None,
         };

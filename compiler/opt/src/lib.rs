@@ -1,7 +1,7 @@
 //! Target-independent passes.
 //!
 //! [`simplify`] runs once for each function, and [`specialise`] once for each shader and target. A back end writes any
-//! further pass of its own with [`rewrite`].
+//! further pass of its own with [`rewrite`] or [`wrap`].
 
 mod algebra;
 mod arrays;
@@ -33,7 +33,7 @@ pub use bounds::UpperBounds;
 pub use link::link;
 pub use liveness::Liveness;
 pub use profile::{Arrays, Half, Hooks, Profile, Scalarise, Sink};
-pub use rewrite::{Rewriter, rewrite};
+pub use rewrite::{Rewriter, Wrapper, rewrite, wrap};
 pub use simplify::{MOST_INSTRUCTIONS, TooLarge, simplify};
 pub use specialise::{Specialised, specialise};
 pub use uniformity::Uniformity;

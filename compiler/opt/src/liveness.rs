@@ -112,6 +112,7 @@ impl<'a> Search<'a> {
             op if is_lanewise(op) => return inst.args.iter().for_each(|&arg| self.read(arg, mask)),
             Op::Store(_, written) => {
                 self.read(inst.args[0], 1);
+                inst.args.get(2).into_iter().for_each(|&vertex| self.read(vertex, 1));
                 return self.read(inst.args[1], written);
             }
             Op::If => {

@@ -17,6 +17,32 @@ pub fn rewrite(function: Function, mut replace: impl FnMut(&mut Rewriter<'_>, In
     Code::new(function).rewritten(None, |rewriter| rewriter.copy_all(&mut replace))
 }
 
+/// A pass that adds code at both ends of a simplified function.
+pub trait Wrapper {
+    fn begin(&mut self, rw: &mut Rewriter<'_>);
+
+    /// As for [`rewrite`].
+    fn replace(&mut self, rw: &mut Rewriter<'_>, id: InstId) -> Option<Value>;
+
+    /// Comes before the `Return`. It is called even if that cannot be reached, to close what `begin` opened.
+    fn end(&mut self, rw: &mut Rewriter<'_>);
+}
+
+pub fn wrap(function: Function, wrapper: &mut dyn Wrapper) -> Function {
+    Code::new(function).rewritten(None, |rw| {
+        wrapper.begin(rw);
+        let last = rw.old.ids().next_back().filter(|&last| rw.old[last].op == Op::Return);
+        for id in rw.old.ids().filter(|&id| Some(id) != last) {
+            if rw.begins(id) {
+                rw.offer(id, &mut |rw, id| wrapper.replace(rw, id));
+            }
+        }
+        last.into_iter().for_each(|last| rw.enter(last));
+        wrapper.end(rw);
+        last.into_iter().for_each(|last| rw.copy_range(last, last.next()));
+    })
+}
+
 /// Dereferences to the builder of the new function, whose origin and flags are those of the instruction at hand.
 pub struct Rewriter<'a> {
     /// The old code, with its variables and resources. Its origins have moved to the new function.

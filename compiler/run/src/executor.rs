@@ -1,6 +1,6 @@
-//! The three ways to run a shader.
+//! The ways to run a shader.
 
-use crate::{Bindings, Quad, Values};
+use crate::{Bindings, EmittedVertex, Patch, PatchPoint, Quad, Values};
 
 /// Why a shader did not run to its end: a hazard, a fault, a missing binding, or too many steps.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,4 +32,24 @@ pub trait Executor {
 
     /// Gives the outputs of each quad's four fragments, or none where a fragment is not covered or was discarded.
     fn fragments(&self, quads: &[Quad<'_>], bindings: &mut Bindings) -> Result<Vec<[Option<Values>; 4]>, Stop>;
+
+    /// Gives the patch that a tessellation control shader makes of each.
+    fn control(&self, _patches: &[Patch], _bindings: &mut Bindings) -> Result<Vec<Patch>, Stop> {
+        Err(Stop::new("this is not a tessellation control shader"))
+    }
+
+    /// Gives a tessellation evaluation shader's outputs at each point.
+    fn evaluate(
+        &self,
+        _patches: &[Patch],
+        _points: &[PatchPoint],
+        _bindings: &mut Bindings,
+    ) -> Result<Vec<Values>, Stop> {
+        Err(Stop::new("this is not a tessellation evaluation shader"))
+    }
+
+    /// Gives the vertices that a geometry shader emits, by primitive and then by invocation.
+    fn geometry(&self, _primitives: &[Patch], _bindings: &mut Bindings) -> Result<Vec<EmittedVertex>, Stop> {
+        Err(Stop::new("this is not a geometry shader"))
+    }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use spillscope_front::import::{Lowered, MAX_INSTRUCTIONS, Refusal, read_constant, require, unsupported};
-use spillscope_ir::{Entry, Kind, Name, Stage, eval};
+use spillscope_ir::{Entry, Kind, Name, Primitives, Spacing, Stage, Topology, eval};
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 use crate::annotations::Annotations;
@@ -44,6 +44,20 @@ pub(crate) struct EntryPoint<'a> {
     pub function: Id,
     model: ExecutionModel,
     pub interface: &'a [Id],
+}
+
+impl EntryPoint<'_> {
+    pub fn stage(&self) -> Lowered<Stage> {
+        Ok(match self.model {
+            ExecutionModel::Vertex => Stage::Vertex,
+            ExecutionModel::TessellationControl => Stage::TessControl,
+            ExecutionModel::TessellationEvaluation => Stage::TessEvaluation,
+            ExecutionModel::Geometry => Stage::Geometry,
+            ExecutionModel::Fragment => Stage::Fragment,
+            ExecutionModel::GLCompute => Stage::Compute,
+            other => return unsupported(format!("shaders of the {other:?} stage")),
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -242,12 +256,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn entry(&self, point: &EntryPoint<'_>) -> Lowered<Entry> {
-        let mut entry = Entry::new(match point.model {
-            ExecutionModel::Vertex => Stage::Vertex,
-            ExecutionModel::Fragment => Stage::Fragment,
-            ExecutionModel::GLCompute => Stage::Compute,
-            other => return unsupported(format!("shaders of the {other:?} stage")),
-        });
+        let mut entry = Entry::new(point.stage()?);
         for &(mut operands) in self.modes.get(&point.function).into_iter().flatten() {
             match ExecutionMode::from_u32(operands.word()?) {
                 Some(ExecutionMode::EarlyFragmentTests) => entry.early_fragment_tests = true,
@@ -257,7 +266,8 @@ impl<'a> Module<'a> {
                         *size = self.integer(operands.word()?)?;
                     }
                 }
-                _ => {}
+                Some(mode) => describe_primitives(&mut entry.primitives, mode, operands)?,
+                None => {}
             }
         }
         if let Some(id) = self.workgroup_size.filter(|_| entry.stage == Stage::Compute) {
@@ -266,6 +276,29 @@ impl<'a> Module<'a> {
         }
         require(entry.workgroup_threads() > 0, "a workgroup has no threads").map(|()| entry)
     }
+}
+
+fn describe_primitives(primitives: &mut Primitives, mode: ExecutionMode, mut operands: Operands<'_>) -> Lowered<()> {
+    use ExecutionMode::*;
+    match mode {
+        InputPoints => primitives.input = Some(Topology::Points),
+        InputLines => primitives.input = Some(Topology::Lines),
+        InputLinesAdjacency => primitives.input = Some(Topology::LinesAdjacency),
+        Triangles => primitives.input = Some(Topology::Triangles),
+        InputTrianglesAdjacency => primitives.input = Some(Topology::TrianglesAdjacency),
+        Quads => primitives.input = Some(Topology::Quads),
+        Isolines => primitives.input = Some(Topology::Isolines),
+        OutputPoints | PointMode => primitives.output = Some(Topology::Points),
+        OutputLineStrip => primitives.output = Some(Topology::Lines),
+        OutputTriangleStrip => primitives.output = Some(Topology::Triangles),
+        OutputVertices => primitives.vertices = Some(operands.word()?),
+        Invocations => primitives.invocations = operands.word()?,
+        SpacingFractionalEven => primitives.spacing = Spacing::FractionalEven,
+        SpacingFractionalOdd => primitives.spacing = Spacing::FractionalOdd,
+        VertexOrderCw => primitives.clockwise = true,
+        _ => {}
+    }
+    Ok(())
 }
 
 fn instruction_set(name: &str) -> Lowered<InstructionSet> {

@@ -168,7 +168,7 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         failure,
         functions: survey.bodies.iter().map(function).collect(),
         entry_points: entry_point.into_iter().collect(),
-        stage: blend.map(|entry| entry.stage).or(stage.and_then(stage::to_ir)),
+        stage: blend.map(|entry| entry.stage).or(stage.and_then(glsl::compiled_stage)),
         language: Box::new(Glsl::new(Arc::clone(parse), table, survey.bodies.clone())),
     };
     Front::new(module, definitions.into_iter().map(Body::Glsl).collect())

@@ -19,7 +19,7 @@ pub(super) fn parse<'db>(db: &'db dyn Db, unit: Unit<'db>) -> (Arc<Parse>, Optio
     let (recipe, path) = (unit.recipe(db), unit.root(db).path(db));
     let mut files = Files { db, unit };
     let root = files.read(path).unwrap_or_else(|_| SourceFile::new(path.to_string_lossy(), ""));
-    let asked = recipe.stage.map(stage::from_ir);
+    let asked = recipe.stage.map(spillscope_glsl::checked_stage);
     let named = asked.or_else(|| stage::from_name(path));
 
     let mut problems = Vec::new();

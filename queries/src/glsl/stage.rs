@@ -10,21 +10,6 @@ use super::table::globals;
 use crate::files::extension;
 use crate::settings::stage_of_extension;
 
-pub(super) fn from_ir(stage: ir::Stage) -> Stage {
-    match stage {
-        ir::Stage::Vertex => Stage::Vertex,
-        ir::Stage::TessControl => Stage::TessControl,
-        ir::Stage::TessEvaluation => Stage::TessEvaluation,
-        ir::Stage::Geometry => Stage::Geometry,
-        ir::Stage::Fragment | ir::Stage::Blend => Stage::Fragment,
-        ir::Stage::Compute => Stage::Compute,
-    }
-}
-
-pub(super) fn to_ir(stage: Stage) -> Option<ir::Stage> {
-    ir::Stage::ALL.into_iter().find(|&known| from_ir(known) == stage)
-}
-
 /// A blend shader is checked as a fragment shader. A bare `.blend` is Blender's, so its name is `name.blend.glsl`.
 pub(super) fn is_blend(asked: Option<ir::Stage>, path: &Path) -> bool {
     let is_named =
@@ -47,7 +32,7 @@ pub(super) fn from_name(path: &Path) -> Option<Stage> {
         "rchit" => Stage::ClosestHit,
         "rmiss" => Stage::Miss,
         "rcall" => Stage::Callable,
-        other => from_ir(stage_of_extension(other)?),
+        other => spillscope_glsl::checked_stage(stage_of_extension(other)?),
     })
 }
 

@@ -256,6 +256,9 @@ impl<'a> Selector<'a> {
             Op::Discard | Op::Demote => self.kill(args[0], inst.op == Op::Discard),
             Op::IsHelper => self.is_helper(id)?,
             Op::Subgroup(operation) => self.subgroup(id, operation, args)?,
+            Op::EmitVertex(_) | Op::EndPrimitive(_) => {
+                return Err(self.unsupported("emitting vertices outside a geometry shader"));
+            }
             Op::Call(_) | Op::Result(_) => return Err(self.unsupported("a call could not be inlined")),
         };
         self.set(id, &results);

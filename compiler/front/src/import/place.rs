@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 use spillscope_ir::{
-    Access, Alu, Atomic, Builder, InterpolateAt, Kind, Name, Op, OriginId, Resource, ResourceId, ResourceKind, Space,
-    Type, Value, Values, Variable, VariableId,
+    Access, Alu, Atomic, Builder, InterpolateAt, Kind, Name, Op, OriginId, Rate, Resource, ResourceId, ResourceKind,
+    Space, Type, Value, Values, Variable, VariableId,
 };
 
 use super::data::stored;
@@ -25,7 +25,9 @@ pub struct Place {
 #[derive(Clone, Debug)]
 enum Location {
     /// A variable for each leaf of the type. `lane` is set if the place is one lane of an element.
-    Variables { leaves: SmallVec<[VariableId; 4]>, index: Value, lane: Option<Value> },
+    Variables { leaves: SmallVec<[VariableId; 4]>, index: Value, lane: Option<Value>, vertex: Option<Value> },
+    /// An array of a primitive's vertices, each of which has these variables.
+    Vertices(SmallVec<[VariableId; 4]>),
     /// The offset is in two parts, so that a chain of members and constant indices adds no instructions.
     Memory { base: Value, varying: Option<Value>, fixed: u32, access: Access },
     /// Textures, samplers or, with an `access`, buffers. `arrays` of the type's outer arrays are of resources.
@@ -61,7 +63,19 @@ impl Place {
         let mut leaves = SmallVec::new();
         let mut declare = |leaf: Leaf<'_>| describe(leaf).map(|variable| leaves.push(b.variable(variable)));
         for_each_leaf(ty, &mut Vec::new(), &mut SmallVec::new(), &mut declare)?;
-        Ok(Self { ty: ty.clone(), at: Location::Variables { leaves, index: b.word(0), lane: None } })
+        Ok(Self { ty: ty.clone(), at: Location::Variables { leaves, index: b.word(0), lane: None, vertex: None } })
+    }
+
+    /// The same for an array with an element for each vertex of a primitive. The leaves are those of one element.
+    pub fn vertices(
+        b: &mut Builder,
+        ty: &Rc<DataType>,
+        describe: &mut dyn FnMut(Leaf<'_>) -> Lowered<Variable>,
+    ) -> Lowered<Self> {
+        let Form::Array { element, .. } = &ty.form else {
+            return Err(Refusal::Invalid("the vertices of a primitive are not in an array"));
+        };
+        Ok(Self { ty: ty.clone(), at: Location::Vertices(Self::variables(b, element, describe)?.leaves().into()) })
     }
 
     pub fn local(b: &mut Builder, ty: &Rc<DataType>, origin: OriginId, relaxed: bool) -> Lowered<Self> {
@@ -139,10 +153,10 @@ impl Place {
         };
         let member = members.get(index as usize).ok_or(Refusal::Invalid("a struct has no such member"))?;
         let at = match &self.at {
-            Location::Variables { leaves, index: element, .. } => {
+            Location::Variables { leaves, index: element, vertex, .. } => {
                 let start = members[..index as usize].iter().map(|member| member.ty.leaves as usize).sum::<usize>();
                 let leaves = leaves[start..start + member.ty.leaves as usize].into();
-                Location::Variables { leaves, index: *element, lane: None }
+                Location::Variables { leaves, index: *element, lane: None, vertex: *vertex }
             }
             Location::Memory { .. } => self.advanced(None, member.offset, member.offset),
             _ => return unsupported("a struct of textures or samplers"),
@@ -160,12 +174,18 @@ impl Place {
             _ => return Err(Refusal::Invalid("something that is no array or vector is indexed")),
         };
         let at = match &self.at {
-            Location::Variables { leaves, index: element, .. } if self.ty.as_vector().is_some() => {
-                Location::Variables { leaves: leaves.clone(), index: *element, lane: Some(index) }
+            Location::Vertices(leaves) => {
+                Location::Variables { leaves: leaves.clone(), index: b.word(0), lane: None, vertex: Some(index) }
             }
-            Location::Variables { leaves, index: outer, .. } => {
-                Location::Variables { leaves: leaves.clone(), index: nested_index(b, *outer, len, index), lane: None }
+            Location::Variables { leaves, index: element, vertex, .. } if self.ty.as_vector().is_some() => {
+                Location::Variables { leaves: leaves.clone(), index: *element, lane: Some(index), vertex: *vertex }
             }
+            Location::Variables { leaves, index: outer, vertex, .. } => Location::Variables {
+                leaves: leaves.clone(),
+                index: nested_index(b, *outer, len, index),
+                lane: None,
+                vertex: *vertex,
+            },
             Location::Memory { .. } => self.stepped(b, index, stride),
             &Location::Resources { resource, index: outer, arrays: arrays @ 1.., access } => {
                 Location::Resources { resource, index: nested_index(b, outer, len, index), arrays: arrays - 1, access }
@@ -260,8 +280,8 @@ impl Place {
             return Ok(b.vec(&lanes));
         }
         let value = match self.at {
-            Location::Variables { ref leaves, index, lane } => {
-                let element = b.load(leaves[0], index);
+            Location::Variables { ref leaves, index, lane, vertex } => {
+                let element = b.load_of(leaves[0], index, vertex);
                 lane.map_or(element, |lane| pick_lane(b, element, lane))
             }
             Location::Memory { .. } => {
@@ -271,6 +291,7 @@ impl Place {
             }
             Location::Resources { resource, index, .. } => return Ok(b.handle(resource, index)),
             Location::Handle(handle) => return Ok(handle),
+            Location::Vertices(_) => return Err(Refusal::Invalid("an array of vertices is read as a vector")),
         };
         let zero = b.word(0);
         Ok(if ty.bits == 1 && b.bits(value) != 1 { b.ine(value, zero) } else { value })
@@ -282,20 +303,21 @@ impl Place {
             return lanes.try_for_each(|(lane, value)| self.part(b, lane)?.store_vector(b, ty.with_lanes(1), value));
         }
         match self.at {
-            Location::Variables { ref leaves, index, lane } => {
-                let Variable { element, storage, .. } = b.variables[leaves[0].index()];
+            Location::Variables { ref leaves, index, lane, vertex } => {
+                let Variable { element, storage, interface, .. } = b.variables[leaves[0].index()];
                 require(!storage.is_constant(), "an input or a uniform is written")?;
                 let value = if element.bits == ty.bits { value } else { b.convert(Alu::B2I, element.bits, value) };
                 match lane.map(|lane| (lane, b.constant(lane))) {
-                    None => b.store(leaves[0], index, value),
+                    None => b.store_of(leaves[0], element.lane_mask(), index, value, vertex),
                     Some((_, Some(lane))) => {
                         let mask = 1 << lane.min(u64::from(element.lanes) - 1);
-                        b.effect(Op::Store(leaves[0], mask), &[index, value.splat(element.lanes)]);
+                        b.store_of(leaves[0], mask, index, value.splat(element.lanes), vertex);
                     }
+                    Some((lane, None)) if interface.rate == Rate::Patch => b.store_lane(leaves[0], index, lane, value),
                     Some((lane, None)) => {
-                        let old = b.load(leaves[0], index);
+                        let old = b.load_of(leaves[0], index, vertex);
                         let new = replace_lane(b, old, lane, value);
-                        b.store(leaves[0], index, new);
+                        b.store_of(leaves[0], element.lane_mask(), index, new, vertex);
                     }
                 }
             }
@@ -331,7 +353,7 @@ impl Place {
 
     /// A fragment input at another position than its own.
     pub fn interpolate(&self, b: &mut Builder, at: InterpolateAt, operand: Option<Value>) -> Lowered<Value> {
-        let (Location::Variables { leaves, index, lane }, Some((Kind::Float, _))) = (&self.at, self.ty.as_vector())
+        let (Location::Variables { leaves, index, lane, .. }, Some((Kind::Float, _))) = (&self.at, self.ty.as_vector())
         else {
             return Err(Refusal::Invalid("something that is no float input is interpolated"));
         };

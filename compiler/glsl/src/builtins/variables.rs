@@ -172,15 +172,20 @@ static VARIABLES: &[Entry] = &[
     input("gl_in", "gl_PerVertex[]", GEOMETRY, Named),
     input("gl_in", "gl_PerVertex[gl_MaxPatchVertices]", ALWAYS.within(Stages::TESSELLATION), Named),
     output("gl_out", "gl_PerVertex[]", CONTROL, Named),
-    input("gl_PrimitiveIDIn", "int", GEOMETRY, Named),
-    input("gl_InvocationID", "int", CONTROL, Named),
-    input("gl_InvocationID", "int", since(400, 0).or(&[ARB_gpu_shader5]).within(Stages::GEOMETRY), Named),
-    input("gl_PatchVerticesIn", "int", ALWAYS.within(Stages::TESSELLATION), Named),
-    input("gl_TessCoord", "vec3", EVALUATION, Named),
-    output("gl_TessLevelOuter", "float[4]", CONTROL, Named),
-    output("gl_TessLevelInner", "float[2]", CONTROL, Named),
-    input("gl_TessLevelOuter", "float[4]", EVALUATION, Named),
-    input("gl_TessLevelInner", "float[2]", EVALUATION, Named),
+    input("gl_PrimitiveIDIn", "int", GEOMETRY, System(PrimitiveId)),
+    input("gl_InvocationID", "int", CONTROL, System(InvocationId)),
+    input(
+        "gl_InvocationID",
+        "int",
+        since(400, 0).or(&[ARB_gpu_shader5]).within(Stages::GEOMETRY),
+        System(InvocationId),
+    ),
+    input("gl_PatchVerticesIn", "int", ALWAYS.within(Stages::TESSELLATION), System(PatchVertices)),
+    input("gl_TessCoord", "vec3", EVALUATION, System(TessCoord)),
+    output("gl_TessLevelOuter", "float[4]", CONTROL, System(TessLevelOuter)),
+    output("gl_TessLevelInner", "float[2]", CONTROL, System(TessLevelInner)),
+    input("gl_TessLevelOuter", "float[4]", EVALUATION, System(TessLevelOuter)),
+    input("gl_TessLevelInner", "float[2]", EVALUATION, System(TessLevelInner)),
     output("gl_BoundingBox", "vec4[2]", BOUNDS.within(Stages::TESS_CONTROL), Named),
     output("gl_BoundingBoxEXT", "vec4[2]", BOUNDS.within(Stages::TESS_CONTROL), Named),
     output("gl_BoundingBoxOES", "vec4[2]", BOUNDS.within(Stages::TESS_CONTROL), Named),
@@ -321,6 +326,11 @@ pub fn per_vertex(language: &Language) -> Type {
     let member = |name| Some(field(name, variable(name, &vertex).ok()?.ty, language));
     let fields = PER_VERTEX.split(' ').filter_map(member).collect();
     Type::Struct(Arc::new(Struct::new(SmolStr::new_static("gl_PerVertex"), true, fields, false)))
+}
+
+/// The built-in that a member of `gl_in` or `gl_out` is, if the IR knows it.
+pub fn member_of_vertex(name: &str) -> Option<Builtin> {
+    [Position, PointSize, ClipDistance, CullDistance].into_iter().find(|builtin| builtin.name() == name)
 }
 
 /// The error is the gate that hides a variable of this name, if there is one.

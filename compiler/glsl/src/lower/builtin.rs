@@ -71,6 +71,10 @@ impl Lowerer<'_> {
                 return Values::new();
             }
             Expansion::Fence(barrier) => b.emit(Op::Barrier(barrier), result, &[]),
+            Expansion::Stream(operation) => {
+                let stream = inputs.first().and_then(|&stream| b.constant(stream)).unwrap_or(0);
+                b.emit(operation(stream.min(u8::MAX.into()) as u8), result, &[])
+            }
             Expansion::ScopedFence => {
                 self.order(&inputs);
                 return Values::new();

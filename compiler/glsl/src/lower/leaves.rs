@@ -6,14 +6,14 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 use spillscope_glsl_syntax::{Precision, Qualifier};
 use spillscope_ir::{
-    self as ir, Dimension, Interpolation, Kind, Name, OriginId, Qualifiers, Resource, ResourceId, ResourceKind,
+    self as ir, Dimension, Interpolation, Kind, Name, OriginId, Qualifiers, Rate, Resource, ResourceId, ResourceKind,
     Sampling, Storage, Variable, VariableId,
 };
 
 use super::{Lowerer, slots};
-use crate::builtins::variables::Source;
+use crate::builtins::variables::{Source, member_of_vertex};
 use crate::declaration::{Class, Decorations, Global, Initial};
-use crate::types::{Dim, Holds, ImageKind, ImageType, Opaque, Type};
+use crate::types::{Dim, ImageKind, ImageType, Opaque, Type};
 
 /// Atomic counters have bindings of their own, so their buffers stand apart from the others.
 const COUNTER_SET: u32 = 1;
@@ -37,26 +37,31 @@ struct Path<'a> {
     flags: Qualifier,
     shape: SmallVec<[u32; 2]>,
     location: Option<u32>,
+    /// Some array on the way has no size.
+    is_unsized: bool,
     /// Where each element is among the slots of the whole.
     slots: Vec<u32>,
 }
 
 impl<'a> Path<'a> {
-    fn to(global: &'a Global, mut leaf: u32) -> Self {
+    /// `ty` is the global's type, or one vertex's part of it.
+    fn to(global: &'a Global, ty: &'a Type, mut leaf: u32) -> Self {
         let decorations = &global.decorations;
         let mut path = Path {
             name: global.interface_name().clone(),
-            ty: &global.ty,
+            ty,
             decorations,
             flags: decorations.flags,
             shape: SmallVec::new(),
             location: decorations.location,
+            is_unsized: false,
             slots: if global.class == Class::Uniform && global.initial != Initial::None { vec![0] } else { Vec::new() },
         };
         loop {
             match path.ty {
                 Type::Array(array) => {
                     path.repeat(array.length.unwrap_or(1), array.element.summary().slots);
+                    path.is_unsized |= array.length.is_none();
                     path.ty = &array.element;
                 }
                 Type::Struct(members) => {
@@ -65,7 +70,13 @@ impl<'a> Path<'a> {
                         let summary = field.ty.summary();
                         path.location = field.decorations.location.or(path.location);
                         if leaf < summary.leaves {
-                            path.name = format_smolstr!("{}.{}", path.name, field.name);
+                            // The members of `gl_in` and `gl_out` are the outputs of other stages.
+                            let is_builtin = global.source.is_some() && global.class != Class::Uniform;
+                            path.name = if is_builtin {
+                                field.name.clone()
+                            } else {
+                                format_smolstr!("{}.{}", path.name, field.name)
+                            };
                             (path.ty, path.decorations) = (&field.ty, &field.decorations);
                             path.flags |= field.decorations.flags;
                             break;
@@ -168,7 +179,10 @@ impl Lowerer<'_> {
         if let Some(&known) = self.leaves.get(&key) {
             return known;
         }
-        let path = Path::to(global, leaf);
+        let vertices = global.ty.as_array().filter(|_| global.is_per_vertex(&self.language));
+        let ty = vertices.map_or(&global.ty, |vertices| &vertices.element);
+        let path = Path::to(global, ty, leaf);
+        let is_unsized = path.is_unsized;
         let made = match path.ty {
             _ if global.class.is_memory() => Leaf::Resource(self.b.resource(memory(global))),
             Type::Opaque(opaque) => Leaf::Resource(self.b.resource(resource(global, &path, *opaque))),
@@ -178,10 +192,7 @@ impl Lowerer<'_> {
                 if is_colours {
                     variable.len = 1;
                 }
-                Leaf::Variable {
-                    id: self.b.variable(variable),
-                    is_elastic: is_colours || global.ty.holds(Holds::UNSIZED),
-                }
+                Leaf::Variable { id: self.b.variable(variable), is_elastic: is_colours || is_unsized }
             }
         };
         self.leaves.insert(key, made);
@@ -197,8 +208,12 @@ impl Lowerer<'_> {
         };
         let (kind, element) = element(path.ty);
         let element = if kind == Kind::Bool && storage != Storage::Private { element.with_bits(32) } else { element };
+        let is_per_vertex = global.is_per_vertex(&self.language);
         let mut variable = match global.source {
             Some(Source::System(builtin)) => Variable::builtin(builtin, storage),
+            Some(_) if is_per_vertex && let Some(builtin) = member_of_vertex(&path.name) => {
+                Variable::builtin(builtin, storage)
+            }
             _ => Variable::new(path.name.clone(), storage, kind, element, 1),
         };
         variable.len = path.len();
@@ -220,6 +235,11 @@ impl Lowerer<'_> {
                 Some(Source::Colour(index)) => index,
                 _ => global.decorations.index.unwrap_or(0) as u8,
             };
+            if is_per_vertex {
+                interface.rate = Rate::Vertex;
+            } else if path.flags.contains(Qualifier::PATCH) {
+                interface.rate = Rate::Patch;
+            }
             if path.flags.contains(Qualifier::FLAT) {
                 interface.interpolation = Interpolation::Flat;
             } else if path.flags.contains(Qualifier::NOPERSPECTIVE) {

@@ -70,7 +70,11 @@ pub enum Root {
         owner: Owner,
         leaf: u32,
         element: Offset,
+        /// Which of a primitive's vertices they belong to.
+        vertex: Option<Offset>,
     },
+    /// An input or output with an element for each vertex of a primitive.
+    Vertices(Arc<Global>),
     /// An array of blocks in memory.
     Blocks(Arc<Global>, Offset),
     Memory(Memory),
@@ -104,7 +108,7 @@ impl Place {
     }
 
     pub fn variables(owner: Owner, ty: &Type, precision: Option<Precision>) -> Self {
-        Self::new(Root::Variables { owner, leaf: 0, element: Offset::default() }, ty, precision)
+        Self::new(Root::Variables { owner, leaf: 0, element: Offset::default(), vertex: None }, ty, precision)
     }
 }
 
@@ -175,7 +179,7 @@ impl Lowerer<'_> {
             Some(value) if is_constant || !local.is_addressed => Root::Constant(value.clone(), 0),
             _ => match self.locals[id.0 as usize].storage {
                 Storage::Variables(first) => {
-                    Root::Variables { owner: Owner::Local(first), leaf: 0, element: Offset::default() }
+                    Root::Variables { owner: Owner::Local(first), leaf: 0, element: Offset::default(), vertex: None }
                 }
                 _ => Root::Local(id, 0),
             },
@@ -195,6 +199,7 @@ impl Lowerer<'_> {
             Class::UniformBlock | Class::Buffer if ty.as_array().is_some() => {
                 Place::new(Root::Blocks(global.clone(), Offset::default()), ty, precision)
             }
+            _ if global.is_per_vertex(&self.language) => Place::new(Root::Vertices(global.clone()), ty, precision),
             class if class.is_memory() => {
                 Place::new(Root::Memory(self.memory(global, Offset::default(), false)), ty, precision)
             }
@@ -246,7 +251,7 @@ impl Lowerer<'_> {
             }
             Root::Variables { leaf, .. } => *leaf += members.before(index as usize).1,
             Root::Memory(memory) => memory.enter_field(&members, index as usize),
-            Root::Blocks(..) => {}
+            Root::Blocks(..) | Root::Vertices(_) => {}
         }
         let flags = place.flags | field.decorations.flags;
         Place { ty: field.ty.clone(), precision: field.decorations.precision, flags, ..place }
@@ -281,6 +286,10 @@ impl Lowerer<'_> {
         match (&mut place.root, index.dynamic) {
             (Root::Variables { element, .. } | Root::Blocks(_, element), _) => {
                 *element = element.times(&mut self.b, length.unwrap_or(1)).plus(&mut self.b, index);
+            }
+            (Root::Vertices(global), _) => {
+                let owner = Owner::Global(global.clone());
+                place.root = Root::Variables { owner, leaf: 0, element: Offset::default(), vertex: Some(index) };
             }
             (Root::Memory(memory), _) => memory.enter_element(&mut self.b, &place.ty, index),
             (Root::Local(_, slot) | Root::Constant(_, slot), None) => *slot += index.fixed * stride,

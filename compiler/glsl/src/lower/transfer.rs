@@ -1,7 +1,7 @@
 //! Loads from places and stores to them. An aggregate moves one vector at a time.
 
 use spillscope_glsl_syntax::Qualifier;
-use spillscope_ir::{Alu, Flags, Op, Value, Values, VariableId};
+use spillscope_ir::{Alu, Flags, Rate, Value, Values, VariableId};
 
 use super::leaves::Leaf;
 use super::place::{Lanes, Offset, Owner, Place, Root};
@@ -10,6 +10,8 @@ use crate::check::facts::Swizzle;
 use crate::types::{Opaque, Scalar, Type};
 
 const COUNTER_BYTES: u32 = 4;
+/// Of the arrays without a size, only a vertex's texture coordinates and distances can be indexed at run time.
+const MOST_UNSIZED: u32 = 8;
 
 impl Lowerer<'_> {
     pub(super) fn load(&mut self, place: &Place) -> Values {
@@ -58,13 +60,16 @@ impl Lowerer<'_> {
 
     /// The variable or resource that a vector or a handle lies in, and its index there.
     pub(super) fn locate(&mut self, place: &Place) -> (Leaf, Value) {
-        let Root::Variables { owner, leaf, element } = &place.root else { unreachable!("only variables have leaves") };
+        let Root::Variables { owner, leaf, element, vertex } = &place.root else {
+            unreachable!("only variables have leaves")
+        };
         let found = match owner {
             Owner::Local(first) => Leaf::Variable { id: VariableId(first.0 + leaf), is_elastic: true },
             Owner::Global(global) => self.leaf(global, *leaf),
         };
         if let Leaf::Variable { id, is_elastic: true } = found {
             let whole = match owner {
+                Owner::Global(_) if element.dynamic.is_some() && vertex.is_some() => MOST_UNSIZED,
                 Owner::Global(global) if element.dynamic.is_some() => global.ty.elements(),
                 _ => 0,
             };
@@ -73,6 +78,18 @@ impl Lowerer<'_> {
         }
         self.b.flags = Flags::empty();
         (found, element.value(&mut self.b))
+    }
+
+    /// The operand that follows the others, if a place is in one of a primitive's vertices.
+    fn vertex_of(&mut self, place: &Place) -> Option<Value> {
+        let Root::Variables { vertex, .. } = place.root else { return None };
+        Some(vertex?.value(&mut self.b))
+    }
+
+    fn load_element(&mut self, id: VariableId, index: Value, place: &Place) -> Value {
+        let vertex = self.vertex_of(place);
+        self.work_at(place.precision);
+        self.b.load_of(id, index, vertex)
     }
 
     fn load_leaf(&mut self, place: &Place) -> Values {
@@ -95,8 +112,7 @@ impl Lowerer<'_> {
                 self.b.handle(resource, index)
             }
             (Leaf::Variable { id, .. }, index) => {
-                self.work_at(place.precision);
-                let value = self.b.load(id, index);
+                let value = self.load_element(id, index, place);
                 self.b.credit(value, self.b.variables[id.index()].origin);
                 self.read_booleans(value, &place.ty)
             }
@@ -150,14 +166,17 @@ impl Lowerer<'_> {
         let (mask, value) = match place.lanes {
             Lanes::All => (element.lane_mask(), value),
             Lanes::Swizzle(swizzle) => (swizzle.mask(), spread(value, swizzle, element.lanes)),
+            Lanes::Indexed(lane) if self.b.variables[id.index()].interface.rate == Rate::Patch => {
+                return self.b.store_lane(id, index, lane, value);
+            }
             Lanes::Indexed(_) => {
-                self.work_at(place.precision);
-                let old = self.b.load(id, index);
+                let old = self.load_element(id, index, place);
                 (element.lane_mask(), self.merge(old, value, place))
             }
         };
         self.b.flags = Flags::empty();
-        self.b.effect(Op::Store(id, mask), &[index, value]);
+        let vertex = self.vertex_of(place);
+        self.b.store_of(id, mask, index, value, vertex);
     }
 
     /// A vector with the place's lanes replaced.

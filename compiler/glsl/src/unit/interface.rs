@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use spillscope_glsl_syntax::Qualifier;
+use spillscope_ir::Topology;
 
 use super::Surveyor;
 use crate::declaration::{Class, Decorations, Global, Kind};
@@ -17,9 +18,6 @@ const EXCLUSIVE: [(Qualifier, &str); 4] = [
     (Qualifier::IN, "cw ccw"),
     (Qualifier::OUT, "points line_strip triangle_strip"),
 ];
-
-const PRIMITIVES: [(&str, u32); 5] =
-    [("points", 1), ("lines", 2), ("triangles", 3), ("lines_adjacency", 4), ("triangles_adjacency", 6)];
 
 const COUNTER_BYTES: u32 = 4;
 
@@ -67,7 +65,7 @@ impl<'a> Surveyor<'a> {
     /// The length that every array of a primitive's vertices must have.
     pub(super) fn vertices(&mut self, modes: &Decorations) -> Option<u32> {
         let (class, stated) = if self.language.is(Stages::GEOMETRY) {
-            (Class::Input, PRIMITIVES.into_iter().find_map(|(name, count)| modes.other(name).and(Some(count))))
+            (Class::Input, Topology::INPUTS.into_iter().find_map(|it| modes.other(it.name()).and(Some(it.vertices()))))
         } else {
             self.language.is(Stages::TESS_CONTROL).then(|| (Class::Output, modes.other("vertices")))?
         };

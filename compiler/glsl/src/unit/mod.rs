@@ -3,6 +3,7 @@
 mod calls;
 mod interface;
 mod precision;
+mod primitives;
 mod redeclarations;
 mod workgroup;
 
@@ -10,12 +11,12 @@ use std::sync::Arc;
 
 pub use calls::check_calls;
 use spillscope_glsl_syntax::{Item, ItemKind, NodeId, Qualifier, Stage};
-use spillscope_ir::{self as ir, Entry};
+use spillscope_ir::Entry;
 use spillscope_source::Severity;
 pub use workgroup::Workgroup;
 
 use crate::declaration::{Class, Declaration, Decorations, Global, Initial, Kind, Settings};
-use crate::{Language, MAIN, Problem, Survey, UnitProblem, gate};
+use crate::{Language, MAIN, Problem, Survey, UnitProblem, compiled_stage, gate};
 
 struct Surveyor<'a> {
     language: &'a Language,
@@ -58,16 +59,6 @@ fn needs_initialising(global: &Global) -> bool {
     }
 }
 
-/// The stage as the IR has it, if spillscope compiles it.
-pub fn compiled_stage(stage: Stage) -> Option<ir::Stage> {
-    match stage {
-        Stage::Vertex => Some(ir::Stage::Vertex),
-        Stage::Fragment => Some(ir::Stage::Fragment),
-        Stage::Compute => Some(ir::Stage::Compute),
-        _ => None,
-    }
-}
-
 impl<'a> Surveyor<'a> {
     fn kinds(&self) -> impl Iterator<Item = (usize, &'a Kind)> + use<'a> {
         self.declarations.iter().map(|declaration| &declaration.0).enumerate()
@@ -97,12 +88,7 @@ impl<'a> Surveyor<'a> {
             return None;
         }
         let Some(stage) = compiled_stage(stage) else {
-            let name = match stage {
-                Stage::Geometry => "geometry",
-                Stage::TessControl | Stage::TessEvaluation => "tessellation",
-                Stage::Task | Stage::Mesh => "task and mesh",
-                _ => "ray tracing",
-            };
+            let name = if matches!(stage, Stage::Task | Stage::Mesh) { "task and mesh" } else { "ray tracing" };
             self.report(
                 Severity::Unsupported,
                 main,
@@ -116,7 +102,9 @@ impl<'a> Surveyor<'a> {
         }
         main?;
         let mut entry = Entry::new(stage);
-
+        if stage.takes_primitives() {
+            entry.primitives = self.primitives(stage, main)?;
+        }
         entry.early_fragment_tests = modes.other("early_fragment_tests").is_some();
         entry.desktop = !self.language.has_precision();
         if modes.other("local_size_variable").is_some() {

@@ -151,10 +151,10 @@ fn a_missing_default_precision_is_one_mistake() {
 }
 
 #[test]
-fn a_geometry_shader_is_checked_but_not_compiled() {
+fn a_geometry_shader_needs_its_layouts() {
     let text = "#version 150\nlayout(triangles) in;\nvoid main() { gl_Position = gl_in[3].gl_Position; EmitVertex(); }";
     expect![[r#"
-        Unsupported at `main`: spillscope checks geometry shaders, but does not compile them
+        Unsupported at `main`: a geometry shader cannot be compiled without a layout such as `layout(triangle_strip) out;`
         Error at `3`: the index 3 is out of range: `gl_PerVertex[3]` goes from 0 to 2
     "#]]
     .assert_eq(&messages(text, Stage::Geometry));

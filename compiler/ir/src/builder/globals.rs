@@ -45,10 +45,36 @@ impl Builder {
         self.emit(Op::Load(variable), self.variables[variable.index()].element, &[index])
     }
 
+    /// Loads from one vertex of a primitive, if the variable has a copy in each.
+    pub fn load_of(&mut self, variable: VariableId, index: Value, vertex: Option<Value>) -> Value {
+        let args = [index, vertex.unwrap_or(index)];
+        self.emit(
+            Op::Load(variable),
+            self.variables[variable.index()].element,
+            &args[..1 + usize::from(vertex.is_some())],
+        )
+    }
+
+    /// Writes the lanes in a mask, likewise.
+    pub fn store_of(&mut self, variable: VariableId, mask: u8, index: Value, value: Value, vertex: Option<Value>) {
+        let args = [index, value, vertex.unwrap_or(index)];
+        self.effect(Op::Store(variable, mask), &args[..2 + usize::from(vertex.is_some())]);
+    }
+
     /// Writes every lane of an element.
     pub fn store(&mut self, variable: VariableId, index: Value, value: Value) {
         let element = self.variables[variable.index()].element;
         self.effect(Op::Store(variable, element.lane_mask()), &[index, value.splat(element.lanes)]);
+    }
+
+    /// Writes the one lane that a 32-bit index picks, and never the others, which other threads may own.
+    pub fn store_lane(&mut self, variable: VariableId, index: Value, lane: Value, value: Value) {
+        let lanes = self.variables[variable.index()].element.lanes;
+        for each in 0..lanes {
+            let position = self.word(each.into());
+            let is_chosen = self.ieq(lane, position);
+            self.when(is_chosen, |b| b.effect(Op::Store(variable, 1 << each), &[index, value.splat(lanes)]));
+        }
     }
 
     /// Reads a system value.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::spelling::{self, BY_MNEMONIC, INTERPOLATE_AT, KINDS, TEXTURE_OPERANDS, word};
 use crate::{
     Builtin, CalleeId, Flags, Function, ImageFormat, Inst, InstId, Interpolation, Op, OriginId, Parameter, Qualifiers,
-    Resource, ResourceId, ResourceKind, Sampling, Storage, Type, Value, Variable, VariableId, eval,
+    Rate, Resource, ResourceId, ResourceKind, Sampling, Storage, Type, Value, Variable, VariableId, eval,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -167,6 +167,7 @@ impl<'a> Parser<'a> {
         interface.blend_index = line.attribute("blend_index").unwrap_or(0) as u8;
         interface.interpolation = line.flag_among(&[Interpolation::Flat, Interpolation::NoPerspective]);
         interface.sampling = line.flag_among(&[Sampling::Centroid, Sampling::Sample]);
+        interface.rate = line.flag_among(&[Rate::Vertex, Rate::Patch]);
         self.variables.insert(label, VariableId(self.function.variables.len() as u32));
         self.function.variables.push(variable);
         Some(())

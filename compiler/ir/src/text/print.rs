@@ -147,7 +147,7 @@ fn constant(lane: u64, bits: u8, user: Op) -> String {
 fn declare_variable(f: &mut Formatter<'_>, name: &str, variable: &Variable) -> fmt::Result {
     let Variable { storage, kind, element, len, relaxed, interface, .. } = *variable;
     write!(f, "  {} {name}: {} {}", word(storage), word(kind), spelling::ty(element))?;
-    let Interface { location, component, blend_index, interpolation, sampling, .. } = interface;
+    let Interface { location, component, blend_index, interpolation, sampling, rate, .. } = interface;
     attribute(f, "len", len, 1)?;
     location.map_or(Ok(()), |location| write!(f, " location={location}"))?;
     attribute(f, "component", component.into(), 0)?;
@@ -155,6 +155,7 @@ fn declare_variable(f: &mut Formatter<'_>, name: &str, variable: &Variable) -> f
     let flags = [
         (interpolation != Default::default()).then(|| word(interpolation)),
         (sampling != Default::default()).then(|| word(sampling)),
+        (rate != Default::default()).then(|| word(rate)),
         relaxed.then(|| "relaxed".into()),
     ];
     flags.iter().flatten().try_for_each(|flag| write!(f, " +{flag}"))?;

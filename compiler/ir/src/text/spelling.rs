@@ -105,6 +105,7 @@ pub fn image_types() -> impl Iterator<Item = ImageType> {
 pub static BY_MNEMONIC: LazyLock<FxHashMap<String, Op>> = LazyLock::new(|| {
     let mut ops = vec![Op::Vec, Op::Phi, Op::Break, Op::Continue, Op::Return, Op::BufferSize];
     ops.extend([Op::Discard, Op::Demote, Op::IsHelper]);
+    ops.extend((0..4).flat_map(|stream| [Op::EmitVertex(stream), Op::EndPrimitive(stream)]));
     ops.extend(Alu::ALL.iter().map(|&op| Op::Alu(op)));
     ops.extend((0..=Barrier::all().bits()).filter_map(Barrier::from_bits).map(Op::Barrier));
     ops.extend([Axis::X, Axis::Y].iter().flat_map(|&axis| [false, true].map(|fine| Op::Derivative { axis, fine })));

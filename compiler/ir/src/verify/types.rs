@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Checked, require};
-use crate::{Alu, Atomic, Domain, Function, Inst, Op, Shape, Space, Type, eval};
+use crate::{Alu, Atomic, Domain, Function, Inst, Op, Rate, Shape, Space, Type, eval};
 
 const WRONG_OPERANDS: &str = "its operands are not those that the operation takes";
 
@@ -18,6 +18,9 @@ pub fn check(function: &Function, inst: &Inst) -> Checked {
     require(is_known, "its type does not exist")?;
     let takes = |expected: &[Type]| require(operands[..] == *expected, WRONG_OPERANDS);
     let element = |id: crate::VariableId| Ok(function.variables.get(id.index()).ok_or("no such variable")?.element);
+    let vertex = |id: crate::VariableId| {
+        if function.variables[id.index()].interface.rate == Rate::Vertex { &[Type::WORD][..] } else { &[] }
+    };
     let base = |space| if space == Space::Global { Type::scalar(64) } else { Type::HANDLE };
     match inst.op {
         Op::Const(bits) => require(ty.lanes == 1 && bits & !eval::mask(ty.bits) == 0, "the constant does not fit"),
@@ -26,17 +29,19 @@ pub fn check(function: &Function, inst: &Inst) -> Checked {
         Op::Phi => require(operands.iter().all(|&operand| operand == ty), WRONG_OPERANDS),
         Op::If | Op::Discard | Op::Demote => takes(&[Type::BOOL]),
         Op::Else | Op::EndIf | Op::Loop | Op::EndLoop | Op::Break | Op::Continue | Op::Barrier(_) => takes(&[]),
+        Op::EmitVertex(_) | Op::EndPrimitive(_) => takes(&[]),
         Op::Param(index) => require((index as usize) < function.parameters.len(), "no such parameter"),
         Op::Call(callee) => require((callee.0 as usize) < function.callees.len(), "no such callee"),
         // A target may load fewer lanes, or narrower ones, than the variable has.
         Op::Load(variable) => {
             require(ty.lanes <= element(variable)?.lanes, "it loads more lanes than the variable has")?;
-            takes(&[Type::WORD])
+            require(operands.split_first() == Some((&Type::WORD, vertex(variable))), WRONG_OPERANDS)
         }
         Op::Store(variable, mask) => {
             let element = element(variable)?;
             require(mask & !element.lane_mask() == 0, "it writes a lane that does not exist")?;
-            require(matches!(operands[..], [Type::WORD, value] if value.lanes == element.lanes), WRONG_OPERANDS)
+            let [Type::WORD, value, rest @ ..] = &operands[..] else { return Err(WRONG_OPERANDS) };
+            require(value.lanes == element.lanes && rest == vertex(variable), WRONG_OPERANDS)
         }
         Op::Resource(resource) => {
             require(resource.index() < function.resources.len(), "no such resource")?;

@@ -34,7 +34,7 @@ impl<'a> Memory<'a> {
     /// The same address is different memory in each thread.
     pub const SCRATCH: u64 = SCRATCH_PAGE << 32;
 
-    pub(super) fn new(bindings: &'a mut Bindings) -> Self {
+    pub fn new(bindings: &'a mut Bindings) -> Self {
         let driver = vec![bindings.push_constants.clone()];
         Self { bindings, shared: Vec::new(), driver, push_constants: FIRST_DRIVER_PAGE << 32 }
     }
@@ -42,6 +42,11 @@ impl<'a> Memory<'a> {
     pub(super) fn renew_shared(&mut self, bytes: u32) {
         self.shared.clear();
         self.shared.resize(bytes as usize, UNWRITTEN_BYTE);
+    }
+
+    /// For a stage that starts with what the one before left there.
+    pub fn set_shared(&mut self, bytes: Vec<u8>) {
+        self.shared = bytes;
     }
 
     pub(super) fn push_constants(&self) -> u64 {

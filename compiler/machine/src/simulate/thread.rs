@@ -29,7 +29,7 @@ pub struct Thread<'a> {
 }
 
 impl<'a> Thread<'a> {
-    pub(super) fn new(work: Work<'a>, index: u32, needs: &Needs) -> Self {
+    pub fn new(work: Work<'a>, index: u32, needs: &Needs) -> Self {
         let is_helper = matches!(work, Work::Fragment { quad, pixel } if !quad.covered[pixel]);
         let scratch = vec![UNWRITTEN_BYTE; needs.scratch_bytes as usize];
         Self { work, index, wave_size: needs.wave_size, is_helper, scratch, outputs: Values::default() }

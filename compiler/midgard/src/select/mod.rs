@@ -102,6 +102,7 @@ impl Selector<'_> {
             Op::ImageRead(image) | Op::ImageWrite(image) | Op::ImageAtomic(image, _) => self.image(id, image)?,
             Op::ImageSize(_) => self.image_size(id)?,
             Op::Subgroup(_) => return self.unsupported("subgroup operations: Midgard runs each thread on its own"),
+            Op::EmitVertex(_) | Op::EndPrimitive(_) => return self.unsupported("emitting vertices"),
             Op::Call(_) | Op::Result(_) => return self.unsupported("a call that was not inlined"),
         }
         Ok(())

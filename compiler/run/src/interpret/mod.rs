@@ -1,10 +1,11 @@
 //! Runs the IR as it is, before or after any pass.
 //!
-//! All the threads of a workgroup, a quad or a batch of vertices step together, so barriers have nothing to wait for.
+//! All the threads of a workgroup, a patch, a quad or a batch of vertices step together, so barriers have nothing to wait for.
 //! Each instruction runs for the threads that control flow has left active.
 
 mod flow;
 mod memory;
+mod primitives;
 mod quad;
 mod subgroup;
 mod texture;
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 use spillscope_ir::eval::{self, Lanes};
 use spillscope_ir::{Entry, Function, Inst, InstId, Name, Op, Resource, Stage, Storage, Structure, Value};
 
-use crate::{Bindings, Executor, Quad, Stop, Values};
+use crate::{Bindings, EmittedVertex, Executor, Patch, PatchPoint, Quad, Stop, Values};
 
 #[derive(Debug)]
 pub struct Interpreter<'a> {
@@ -33,23 +34,25 @@ impl<'a> Interpreter<'a> {
         Self { entry, main, functions: functions.collect(), wave_size: 64 }
     }
 
-    /// Gives each thread's outputs, unless it is a helper by the end.
-    fn run(&self, stage: Stage, work: Work<'_>, bindings: &mut Bindings) -> Result<Vec<Option<Values>>, Stop> {
+    /// Gives the threads as they are at the end.
+    fn run<'g>(&'g self, stage: Stage, work: Work<'g>, bindings: &'g mut Bindings) -> Result<Group<'g>, Stop> {
         if stage != self.entry.stage {
             return Err(Stop::new(format!("this is a {} shader", self.entry.stage.name())));
         }
         let state = match work {
             Work::Workgroup { .. } => vec![State::Live; self.entry.workgroup_threads() as usize],
             Work::Vertices(vertices) => vec![State::Live; vertices.len()],
+            Work::Control(_) => vec![State::Live; self.entry.primitives.vertices.unwrap_or(1) as usize],
+            Work::Evaluation(_, points) => vec![State::Live; points.len()],
+            Work::Geometry(_) => vec![State::Live; self.entry.primitives.invocations as usize],
             Work::Quad(quad) => quad.covered.map(|covered| if covered { State::Live } else { State::Helper }).into(),
         };
         let threads = (0..state.len()).collect();
-        let (globals, memory) = Default::default();
-        let mut group = Group { shader: self, work, bindings, state, globals, resources: Vec::new(), memory, steps: 0 };
+        let (globals, memory, made) = Default::default();
+        let mut group =
+            Group { shader: self, work, bindings, state, globals, resources: Vec::new(), memory, made, steps: 0 };
         group.call(&self.main.name, &[], threads)?;
-        Ok((0..group.state.len())
-            .map(|thread| (group.state[thread] == State::Live).then(|| group.outputs(thread)))
-            .collect())
+        Ok(group)
     }
 }
 
@@ -64,15 +67,35 @@ impl Executor for Interpreter<'_> {
     }
 
     fn vertices(&self, vertices: &[Values], bindings: &mut Bindings) -> Result<Vec<Values>, Stop> {
-        Ok(self.run(Stage::Vertex, Work::Vertices(vertices), bindings)?.into_iter().flatten().collect())
+        Ok(self.run(Stage::Vertex, Work::Vertices(vertices), bindings)?.live_outputs().into_iter().flatten().collect())
     }
 
     fn fragments(&self, quads: &[Quad<'_>], bindings: &mut Bindings) -> Result<Vec<[Option<Values>; 4]>, Stop> {
         let shade = |quad| {
-            let mut outputs = self.run(Stage::Fragment, Work::Quad(quad), bindings)?;
+            let mut outputs = self.run(Stage::Fragment, Work::Quad(quad), bindings)?.live_outputs();
             Ok(std::array::from_fn(|thread| outputs[thread].take()))
         };
         quads.iter().map(shade).collect()
+    }
+
+    fn control(&self, patches: &[Patch], bindings: &mut Bindings) -> Result<Vec<Patch>, Stop> {
+        patches
+            .iter()
+            .map(|patch| Ok(self.run(Stage::TessControl, Work::Control(patch), bindings)?.into_patch(patch)))
+            .collect()
+    }
+
+    fn evaluate(&self, patches: &[Patch], points: &[PatchPoint], bindings: &mut Bindings) -> Result<Vec<Values>, Stop> {
+        let group = self.run(Stage::TessEvaluation, Work::Evaluation(patches, points), bindings)?;
+        Ok(group.live_outputs().into_iter().flatten().collect())
+    }
+
+    fn geometry(&self, primitives: &[Patch], bindings: &mut Bindings) -> Result<Vec<EmittedVertex>, Stop> {
+        let mut vertices = Vec::new();
+        for primitive in primitives {
+            vertices.extend(self.run(Stage::Geometry, Work::Geometry(primitive), bindings)?.into_emitted());
+        }
+        Ok(vertices)
     }
 }
 
@@ -80,6 +103,9 @@ impl Executor for Interpreter<'_> {
 enum Work<'a> {
     Workgroup { id: [u32; 3], count: [u32; 3] },
     Vertices(&'a [Values]),
+    Control(&'a Patch),
+    Evaluation(&'a [Patch], &'a [PatchPoint]),
+    Geometry(&'a Patch),
     Quad(&'a Quad<'a>),
 }
 
@@ -109,6 +135,7 @@ struct Group<'a> {
     resources: Vec<&'a Resource>,
     /// Shared and scratch memory, by resource and owning thread.
     memory: FxHashMap<(usize, usize), Vec<u8>>,
+    made: primitives::Made,
     steps: u64,
 }
 
@@ -179,8 +206,15 @@ impl<'a> Group<'a> {
             }
             Op::Subgroup(op) => self.across_wave(frame, inst, op, thread, active),
             Op::Barrier(_) => [0; 4],
+            Op::EmitVertex(stream) => self.emit_vertex(stream, thread),
+            Op::EndPrimitive(stream) => self.end_primitive(stream, thread),
             _ => self.in_quad(frame, inst, thread)?,
         })
+    }
+
+    /// Each thread's outputs, unless it has become a helper.
+    fn live_outputs(&self) -> Vec<Option<Values>> {
+        (0..self.state.len()).map(|thread| (self.state[thread] == State::Live).then(|| self.outputs(thread))).collect()
     }
 
     fn intern(&mut self, resource: &'a Resource) -> u64 {

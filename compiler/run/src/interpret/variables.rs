@@ -1,7 +1,7 @@
 //! Variables and system values.
 
 use spillscope_ir::eval::{self, Lanes};
-use spillscope_ir::{Alu, Builtin, Inst, Interpolation, Kind, Storage, Variable, VariableId};
+use spillscope_ir::{Alu, Builtin, Inst, Interpolation, Kind, Rate, Storage, Variable, VariableId};
 
 use super::{Frame, Group, Work, cell};
 use crate::Values;
@@ -17,6 +17,10 @@ pub fn resize(lanes: Lanes, kind: Kind, from: u8, to: u8) -> Lanes {
     lanes.map(|lane| eval::scalar(op, from, to, [lane, 0, 0, 0]))
 }
 
+fn write_lanes(stored: &mut Lanes, lanes: Lanes, mask: u8) {
+    (0..4).filter(|lane| mask >> lane & 1 == 1).for_each(|lane| stored[lane] = lanes[lane]);
+}
+
 impl<'a> Group<'a> {
     pub(super) fn load(&self, frame: &Frame<'a>, inst: &Inst, id: VariableId, thread: usize) -> Lanes {
         let variable = &frame.function.variables[id.index()];
@@ -24,6 +28,10 @@ impl<'a> Group<'a> {
         let written = |elements: Option<&Vec<Vec<Lanes>>>| elements?.get(index as usize)?.get(thread).copied();
         let lanes = match variable.storage {
             Storage::Local => written(frame.locals.get(id.index())).unwrap_or_default(),
+            _ if variable.interface.rate != Rate::Thread => {
+                let vertex = inst.args.get(1).map(|&vertex| frame.scalar(vertex, thread) as usize);
+                self.load_from_patch(variable, index, vertex, thread)
+            }
             Storage::Input => self.input(variable, index, thread),
             Storage::Uniform => self.bindings.uniforms.element(name, index),
             storage => written(self.globals.get(&(storage, name))).unwrap_or_default(),
@@ -42,13 +50,19 @@ impl<'a> Group<'a> {
         let variable = &frame.function.variables[id.index()];
         let (index, value) = (frame.scalar(inst.args[0], thread), inst.args[1]);
         let lanes = resize(frame.read(value, thread), variable.kind, frame.function.bits(value), variable.element.bits);
+        if variable.interface.rate != Rate::Thread {
+            let vertex = inst.args.get(2).map(|&vertex| frame.scalar(vertex, thread) as usize);
+            if let Some(stored) = self.patch_output(variable, index as u32, vertex) {
+                write_lanes(stored, lanes, mask);
+            }
+            return lanes;
+        }
         let elements = match variable.storage {
             Storage::Local => &mut frame.locals[id.index()],
             storage => self.globals.entry((storage, &variable.name)).or_default(),
         };
         if index < variable.len.into() {
-            let stored = cell(cell(elements, index as usize), thread);
-            (0..4).filter(|lane| mask >> lane & 1 == 1).for_each(|lane| stored[lane] = lanes[lane]);
+            write_lanes(cell(cell(elements, index as usize), thread), lanes, mask);
         }
         lanes
     }
@@ -70,6 +84,7 @@ impl<'a> Group<'a> {
             (Some(Builtin::SubgroupId), _) => [thread as u64 / wave_size; 4],
             (Some(Builtin::SubgroupCount), _) => [threads.div_ceil(wave_size); 4],
             (_, Work::Vertices(vertices)) => vertices[thread].element(&variable.name, index),
+            (_, Work::Control(_) | Work::Evaluation(..) | Work::Geometry(_)) => self.primitive_input(variable, thread),
             (Some(builtin), Work::Quad(quad)) => quad.builtin(thread, builtin, index),
             (None, Work::Quad(quad)) => interpolate(quad.primitive, variable, index, quad.centre(thread)),
             (builtin, Work::Workgroup { id, count }) => {

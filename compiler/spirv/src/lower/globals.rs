@@ -3,8 +3,8 @@
 use spillscope_front::import::{Form, Leaf, Lowered, Place, clear_shared, require, unsupported};
 use spillscope_front::subgroup::{self, Mask};
 use spillscope_ir::{
-    Access, Barrier, Builtin, Flags, Interface, Interpolation, Kind, Op, OriginId, Qualifiers, Resource, ResourceKind,
-    Sampling, Space, Storage, Type, Value, Variable,
+    Access, Barrier, Builtin, Flags, Interface, Interpolation, Kind, Op, OriginId, Qualifiers, Rate, Resource,
+    ResourceKind, Sampling, Space, Stage, Storage, Type, Value, Variable,
 };
 use spirv::{BuiltIn, Decoration, StorageClass};
 
@@ -32,6 +32,22 @@ impl Module<'_> {
             (id, arrays, count) = (element, arrays + 1, count.saturating_mul(len));
         }
         Ok((id, arrays, count))
+    }
+
+    /// Whether a variable's outermost array is of the vertices of a primitive.
+    fn is_per_vertex(&self, variable: Id, block: Id, storage: Storage) -> bool {
+        use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
+        let is_arrayed = |stage: Stage| match storage {
+            Storage::Input => stage.takes_primitives(),
+            Storage::Output => stage == Stage::TessControl,
+            _ => false,
+        };
+        let mut users = self.entry_points.iter().filter(|point| point.stage().is_ok_and(is_arrayed));
+        let builtin = self.annotations.get(variable, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+        users.any(|point| point.interface.contains(&variable))
+            && matches!(builtin, None | Some(Position | PointSize | ClipDistance | CullDistance))
+            && !self.annotations.has(variable, Decoration::Patch)
+            && !self.annotations.has(Target(block, Some(0)), Decoration::Patch)
     }
 
     /// Those of a variable, and those that all the members of its block have.
@@ -127,7 +143,9 @@ impl Lowering<'_> {
         let origin = self.b.origins_mut().holder(&global.name, None);
         let mut next_location = annotations.get(global.id, Decoration::Location);
         let mut previous_member = None;
-        Place::variables(&mut self.b, self.module.data_type(pointee)?, &mut |leaf: Leaf<'_>| {
+        let is_per_vertex = self.module.is_per_vertex(global.id, block, storage);
+        let declare = if is_per_vertex { Place::vertices } else { Place::variables };
+        declare(&mut self.b, self.module.data_type(pointee)?, &mut |leaf: Leaf<'_>| {
             let member = leaf.path.first().map(|&(index, _)| Target(block, Some(index as u32)));
             let on_member = |decoration| member.and_then(|member| annotations.get(member, decoration));
             let get = |decoration| on_member(decoration).or_else(|| annotations.get(global.id, decoration));
@@ -135,7 +153,10 @@ impl Lowering<'_> {
             let mut variable =
                 Variable { name, storage, origin, relaxed: relaxed || leaf.variable.relaxed, ..leaf.variable };
             if let Some(which) = get(Decoration::BuiltIn) {
-                let own = Variable::builtin(builtin(which, storage)?, storage);
+                let mut own = Variable::builtin(builtin(which, storage)?, storage);
+                if is_per_vertex {
+                    own.interface.rate = Rate::Vertex;
+                }
                 require(own.element == variable.element, "a built-in variable has the wrong type")?;
                 return Ok(Variable { len: variable.len, ..own });
             }
@@ -147,7 +168,7 @@ impl Lowering<'_> {
                 let location = on_member(Decoration::Location).filter(|_| starts_member).or(next_location);
                 require(location.is_some(), "an input or output has no location")?;
                 next_location = location.map(|location| location.saturating_add(variable.len));
-                variable.interface = interface(location, &get);
+                variable.interface = interface(location, is_per_vertex, &get);
             }
             Ok(variable)
         })
@@ -178,10 +199,15 @@ impl Lowering<'_> {
     }
 }
 
-fn interface(location: Option<u32>, get: &dyn Fn(Decoration) -> Option<u32>) -> Interface {
+fn interface(location: Option<u32>, is_per_vertex: bool, get: &dyn Fn(Decoration) -> Option<u32>) -> Interface {
     let has = |decoration| get(decoration).is_some();
     Interface {
         builtin: None,
+        rate: match (is_per_vertex, has(Decoration::Patch)) {
+            (true, _) => Rate::Vertex,
+            (_, true) => Rate::Patch,
+            _ => Rate::Thread,
+        },
         location,
         component: get(Decoration::Component).unwrap_or(0).min(3) as u8,
         blend_index: get(Decoration::Index).unwrap_or(0).min(1) as u8,
@@ -212,6 +238,11 @@ fn builtin(which: u32, storage: Storage) -> Lowered<Builtin> {
         BuiltIn::DrawIndex => Builtin::DrawId,
         BuiltIn::ViewIndex => Builtin::ViewIndex,
         BuiltIn::PrimitiveId => Builtin::PrimitiveId,
+        BuiltIn::InvocationId => Builtin::InvocationId,
+        BuiltIn::PatchVertices => Builtin::PatchVertices,
+        BuiltIn::TessCoord => Builtin::TessCoord,
+        BuiltIn::TessLevelOuter => Builtin::TessLevelOuter,
+        BuiltIn::TessLevelInner => Builtin::TessLevelInner,
         BuiltIn::Layer => Builtin::Layer,
         BuiltIn::ViewportIndex => Builtin::ViewportIndex,
         BuiltIn::FragCoord => Builtin::FragCoord,

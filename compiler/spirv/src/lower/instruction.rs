@@ -21,6 +21,13 @@ impl<'a> Lowering<'a> {
             Op::Store | Op::CopyMemory | Op::AtomicStore => self.write(op, operands)?,
             Op::ControlBarrier | Op::MemoryBarrier => self.barrier(op, operands)?,
             Op::ImageWrite => self.image_write(operands)?,
+            Op::EmitVertex => self.b.effect(IrOp::EmitVertex(0), &[]),
+            Op::EndPrimitive => self.b.effect(IrOp::EndPrimitive(0), &[]),
+            Op::EmitStreamVertex | Op::EndStreamPrimitive => {
+                let stream = u8::try_from(self.module.integer(operands.word()?)?).unwrap_or(u8::MAX);
+                let operation = if op == Op::EmitStreamVertex { IrOp::EmitVertex } else { IrOp::EndPrimitive };
+                self.b.effect(operation(stream), &[]);
+            }
             Op::DemoteToHelperInvocation => {
                 let always = self.b.boolean(true);
                 self.b.effect(IrOp::Demote, &[always]);

@@ -83,7 +83,7 @@ by_name! { [Row];
 
     "barrier" => [
         fence(&WORKGROUP, &[Barrier::WORKGROUP, Barrier::SHARED])[0],
-        unsupported(FIXED, "_:", &PATCH_BARRIER),
+        fence(&PATCH_BARRIER, &[Barrier::WORKGROUP])[0],
     ],
     "memoryBarrier" => [fence(&FENCES, &[MEMORY, Barrier::DEVICE])[0], row(FIXED, "_:=i=i=i", &SCOPES, ScopedFence)],
     "controlBarrier" => [row(FIXED, "_:=i=i=i=i", &SCOPES, ScopedFence)],
@@ -97,8 +97,10 @@ by_name! { [Row];
     "subgroupMemoryBarrierShared" => fence(&SUBGROUPS, &[Barrier::SHARED]),
     "subgroupMemoryBarrierImage" => fence(&SUBGROUPS, &[Barrier::IMAGES]),
 
-    "EmitVertex" | "EndPrimitive" => [unsupported(FIXED, "_:", &EMIT)],
-    "EmitStreamVertex" | "EndStreamPrimitive" => [unsupported(FIXED, "_:=i", &STREAMS)],
+    "EmitVertex" => [row(FIXED, "_:", &EMIT, Stream(Op::EmitVertex))],
+    "EndPrimitive" => [row(FIXED, "_:", &EMIT, Stream(Op::EndPrimitive))],
+    "EmitStreamVertex" => [row(FIXED, "_:=i", &STREAMS, Stream(Op::EmitVertex))],
+    "EndStreamPrimitive" => [row(FIXED, "_:=i", &STREAMS, Stream(Op::EndPrimitive))],
     "beginInvocationInterlockARB" | "endInvocationInterlockARB" | "beginInvocationInterlockNV"
     | "endInvocationInterlockNV" => [unsupported(FIXED, "_:", &INTERLOCK)],
     "clock2x32ARB" | "clockRealtime2x32EXT" => [unsupported(FIXED, "u2:", &CLOCK)],

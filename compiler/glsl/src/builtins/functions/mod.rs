@@ -97,6 +97,8 @@ pub enum Expansion {
     Fence(Barrier),
     /// With the scopes and semantics of Vulkan's memory model.
     ScopedFence,
+    /// An operation on a stream of vertices: the first, unless an argument says which.
+    Stream(fn(u8) -> Op),
     Across(Subgroup),
     /// A reduction or scan, from the operation for its kind.
     Scan(fn(Alu, u8) -> Subgroup, [Alu; 3]),
