@@ -105,6 +105,9 @@ fn fates(programs: &[Arc<Compiled>], variable: Span) -> Option<String> {
             Fate::FoldedAway if !is_local => return None,
             Fate::FoldedAway => "folded away, so it takes no register".into(),
             Fate::Preamble => "moved to the preamble, which runs once for each draw or dispatch".into(),
+            Fate::Shared { registers } => {
+                format!("the same in every thread, so the wave keeps one copy, in shared `{}`", registers.join("`, `"))
+            }
             Fate::Scratch { bytes } => format!("indexed at run time, so its {bytes} bytes live in scratch memory"),
             Fate::InRegisters { bytes, lane_bits, registers, spilled, made, last_used } => {
                 let widths: Vec<_> = lane_bits.iter().map(|bits| format!("{bits}-bit")).collect();

@@ -45,6 +45,10 @@ bitflags::bitflags! {
         const IDLE_BETWEEN_ARMS = 1 << 5;
         /// A compute shader ends with `lock` and `unlock`.
         const LOCK_BEFORE_END = 1 << 6;
+        /// An ALU computes once a wave, on the shared registers.
+        const SCALAR_ALU = 1 << 7;
+        /// It can write predicates.
+        const SCALAR_PREDICATES = 1 << 8;
     }
 }
 
@@ -89,12 +93,12 @@ const A6XX: Gpu = Gpu {
     features: Features::empty(),
 };
 
-const SINCE_A660: Features = Features::all().difference(Features::LOCK_BEFORE_END);
+const SINCE_A660: Features = Features::all().difference(Features::LOCK_BEFORE_END.union(Features::SCALAR_PREDICATES));
 
 const A7XX: Gpu = Gpu {
     generation: Generation::A7xx,
     delays: Delays { arithmetic: 2, other: 5, addend: 1 },
-    features: SINCE_A660,
+    features: SINCE_A660.union(Features::SCALAR_PREDICATES),
     ..A6XX
 };
 

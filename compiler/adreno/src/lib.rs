@@ -11,6 +11,7 @@ mod lower;
 mod occupancy;
 mod operation;
 mod profile;
+mod scalar;
 mod schedule;
 mod select;
 mod target;

@@ -5,6 +5,7 @@ use std::fmt;
 use spillscope_machine::mir::{self, Class, ClassInfo, Effects, File};
 
 use crate::isa::{Instruction, Modifiers, Opcode, Place};
+use crate::timing::{self, Arrival};
 
 pub(crate) type Function = mir::Function<Operation>;
 pub(crate) type Inst = mir::Inst<Operation>;
@@ -42,7 +43,7 @@ pub(crate) mod touches {
     /// Read by each fetch, and written by `kill`, which must come after them all.
     pub const VARYINGS: u16 = 1 << 4;
     pub const CONSTS: u16 = 1 << 5;
-    /// The registers that a wave shares, which are not allocated.
+    /// The shared registers that subgroup operations talk through.
     pub const SHARED_REGISTERS: u16 = 1 << 6;
     /// Which threads take part.
     pub const ACTIVE_THREADS: u16 = 1 << 7;
@@ -55,6 +56,17 @@ pub(crate) struct Operation {
     pub writes: Part,
     /// A `kill` whose threads must not go round a loop again.
     pub leaves_loops: bool,
+    pub unit: Unit,
+}
+
+/// Whether an instruction runs for each thread, or once for a wave.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Unit {
+    #[default]
+    Vector,
+    Scalar,
+    /// A move from the first active thread's register to a shared one.
+    ToShared,
 }
 
 /// How much of a value an operand stands for.
@@ -100,7 +112,7 @@ impl From<Modifiers> for Use {
 
 impl From<Instruction> for Operation {
     fn from(template: Instruction) -> Self {
-        Self { template, effects: Effects::NONE, writes: Part::Whole, leaves_loops: false }
+        Self { template, effects: Effects::NONE, writes: Part::Whole, leaves_loops: false, unit: Unit::Vector }
     }
 }
 
@@ -113,6 +125,14 @@ impl From<Opcode> for Operation {
 impl Operation {
     pub fn with_effects(template: Instruction, effects: Effects) -> Self {
         Self { effects, ..template.into() }
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        match (self.unit, timing::arrival(&self.template)) {
+            (Unit::Scalar, _) if timing::is_arithmetic(self.template.opcode) => Arrival::Scalar,
+            (Unit::ToShared, _) => Arrival::Short,
+            (_, arrival) => arrival,
+        }
     }
 }
 

@@ -6,17 +6,18 @@ use spillscope_ir::{Entry, Origins, Shader, Stage};
 use spillscope_machine::allocate::{self, Allocation, Placement};
 use spillscope_machine::encoding::Word;
 use spillscope_machine::mir::Op;
-use spillscope_machine::program::{Figures, Program, Samples};
+use spillscope_machine::program::{Figures, Program, Samples, SharedValue};
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
 use spillscope_run::{Executor, Stop};
 
+use crate::gpu::Features;
 use crate::isa::Modifiers;
 use crate::lower::Lowering;
 use crate::manifest::Manifest;
 use crate::occupancy::{Residency, SHARED_MEMORY_BYTES};
 use crate::operation::{Function, Operation, is_half};
 use crate::select::Facts;
-use crate::{Gpu, emit, isa, profile, schedule, select, simulate};
+use crate::{Gpu, emit, isa, profile, scalar, schedule, select, simulate};
 
 /// The 16-bit units of a vec4.
 const VEC4_UNITS: u16 = 8;
@@ -30,6 +31,7 @@ struct Context {
     facts: Facts,
     /// In vec4s.
     register_limit: u32,
+    shared: Vec<SharedValue>,
     samples: Samples,
     origins: Arc<Origins>,
 }
@@ -85,9 +87,15 @@ impl Target for Gpu {
             return Err(Unsupported::new("Adreno has only 32 KiB of shared memory"));
         }
         poll();
+        let shared = if self.has(Features::SCALAR_ALU) {
+            scalar::choose(&mut function, &facts.uniform, self)
+        } else {
+            Vec::new()
+        };
         schedule::before_allocation(&mut function, self, entry.stage);
+        let shared = scalar::assign(&mut function, &shared);
         let (samples, origins) = (Samples::of(&specialised.main), Arc::new(specialised.main.origins));
-        let context = Arc::new(Context { entry, facts, register_limit, samples, origins });
+        let context = Arc::new(Context { entry, facts, register_limit, shared, samples, origins });
         Ok(Arc::new(Scheduled { function, context }))
     }
 
@@ -141,6 +149,7 @@ impl Target for Gpu {
 
         let mut pressure = allocation.pressure.clone();
         pressure.scratch_arrays.clone_from(&facts.scratch_arrays);
+        pressure.shared.clone_from(&context.shared);
         let occupancy = residency.fraction(registers);
         Ok(Program {
             code: assembly.bytes,
@@ -190,7 +199,9 @@ fn is_half_heavy(function: &Function) -> bool {
             .srcs
             .iter()
             .any(|src| src.value().map_or(src.modifiers.modifiers.contains(Modifiers::HALF), is_narrow));
-        half += u32::from(reads_half && inst.defs.iter().any(|def| is_narrow(def.value)));
+        let writes_half = inst.defs.iter().any(|def| is_narrow(def.value))
+            || inst.machine().is_some_and(|operation| operation.template.dst.is_half());
+        half += u32::from(reads_half && writes_half);
         all += 1;
     }
     emit::is_half_heavy(half, all)

@@ -12,6 +12,8 @@ pub(crate) enum Arrival {
     Counted,
     /// Wait with `(ss)`.
     Short,
+    /// The same, unless it runs on the scalar ALU too, which keeps its own instructions in order.
+    Scalar,
     /// Wait with `(sy)`.
     Long,
     /// It has no result.

@@ -71,7 +71,7 @@ pub struct Emitted {
 }
 
 /// What the scheduled code demands, before any spilling.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Pressure {
     /// Each instruction of the main part in order, with the bytes demanded there.
     pub points: Vec<(OriginId, u32)>,
@@ -84,6 +84,16 @@ pub struct Pressure {
     pub live_at_peak: Vec<u32>,
     /// Indexed arrays that were put in memory, each with its size in bytes.
     pub scratch_arrays: Vec<(OriginId, u32)>,
+    pub shared: Vec<SharedValue>,
+}
+
+/// A value in a register that all the threads of a wave share, which costs none of their own.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedValue {
+    pub origin: OriginId,
+    pub register: u16,
+    /// Spells `register`.
+    pub name: fn(u16) -> String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -36,6 +36,8 @@ pub enum Fate {
     Scratch { bytes: u32 },
     /// Worked out once for each draw or dispatch.
     Preamble,
+    /// The same in every thread, and kept in these registers, which a whole wave shares.
+    Shared { registers: Vec<String> },
     /// It is a constant, is never used, or became part of other instructions.
     FoldedAway,
 }
@@ -110,12 +112,18 @@ impl Compiled {
         if !values.iter().all(|value| is_intermediate(value)) {
             values.retain(|value| !is_intermediate(value));
         }
+        let shared: Vec<_> = program.pressure.shared.iter().filter(|value| holds(value.origin)).collect();
+        let is_copy = |value: &LiveValue| shared.iter().any(|original| original.origin == value.origin);
         let main = || program.operations.iter().filter(|it| !it.in_preamble);
         let preamble = || program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
         Some(if scratch > 0 {
             Fate::Scratch { bytes: scratch }
         } else if preamble().any(|it| holds(it.origin)) && !main().any(|it| holds(it.origin)) {
             Fate::Preamble
+        } else if !shared.is_empty() && values.iter().all(|value| is_copy(value)) {
+            let mut seen = rustc_hash::FxHashSet::default();
+            let distinct = shared.iter().filter(|value| seen.insert(value.register));
+            Fate::Shared { registers: distinct.map(|value| (value.name)(value.register)).collect() }
         } else if values.is_empty() {
             Fate::FoldedAway
         } else {

@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::{Placed, Span, UNITS};
 use crate::gpu::Delays;
-use crate::isa::{Flags, Opcode, Place};
+use crate::isa::{Flags, Opcode, Place, register};
 use crate::timing::{self, Arrival};
 
 /// No result is delayed for longer.
 const LONGEST_DELAY: i32 = 6;
+
+/// The shared registers fill one word of [`Units`].
+const SHARED_WORD: usize = 2 * register::SHARED as usize / 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Units {
@@ -49,6 +52,9 @@ pub(crate) struct Pending {
     /// Sources that may not have been read yet. Those of a fetch have been once its result has arrived.
     unread: Units,
     unread_by_fetches: Units,
+    /// The shared registers that the scalar ALU is writing, as full ones and as halves, and those that it has to read.
+    scalar: [u64; 2],
+    unread_by_scalar: u64,
     /// A const may not have been stored yet, and an indexed read could be of any.
     storing_consts: bool,
     /// What follows a barrier waits for everything.
@@ -72,6 +78,7 @@ impl Pending {
         self.long.merge(&other.long);
         self.unread.merge(&other.unread);
         self.unread_by_fetches.merge(&other.unread_by_fetches);
+        self.merge_scalar(other);
         self.storing_consts |= other.storing_consts;
         self.after_barrier |= other.after_barrier;
         for &(span, age) in &other.recent {
@@ -80,6 +87,40 @@ impl Pending {
                 None => self.recent.push((span, age)),
             }
         }
+    }
+
+    fn merge_scalar(&mut self, other: &Self) {
+        self.scalar = [0, 1].map(|half| self.scalar[half] | other.scalar[half]);
+        self.unread_by_scalar |= other.unread_by_scalar;
+    }
+
+    /// What of this concerns threads that took another way, if anything: the part in the shared registers.
+    pub fn in_shared_registers(&self) -> Option<Self> {
+        let mut part = Self::default();
+        part.merge_scalar(self);
+        for (own, all) in [
+            (&mut part.short, &self.short),
+            (&mut part.long, &self.long),
+            (&mut part.unread, &self.unread),
+            (&mut part.unread_by_fetches, &self.unread_by_fetches),
+        ] {
+            own.words[SHARED_WORD] = all.words[SHARED_WORD];
+            own.is_any = all.words[SHARED_WORD] != 0;
+        }
+        (part != Self::default()).then_some(part)
+    }
+
+    /// The scalar ALU waits only for a result of its own at the other width.
+    fn waits_for_scalar(&self, inst: &Placed) -> bool {
+        let is_scalar = inst.arrival == Arrival::Scalar;
+        let is_unfinished = |span: Span| {
+            let same_width = if is_scalar { 0 } else { self.scalar[usize::from(span.half)] };
+            (same_width | self.scalar[usize::from(!span.half)]) & span.shared_units() != 0
+        };
+        let is_unread = |span: Span| !is_scalar && self.unread_by_scalar & span.shared_units() != 0;
+        (self.scalar != [0; 2] || self.unread_by_scalar != 0)
+            && (inst.reads.iter().any(|read| is_unfinished(read.span))
+                || inst.writes.iter().any(|&span| is_unfinished(span) || is_unread(span)))
     }
 
     /// Which of `(ss)` and `(sy)` an instruction needs.
@@ -98,7 +139,7 @@ impl Pending {
         let mut flags = Flags::empty();
         flags.set(Flags::SY, long);
         let indexes_consts = || inst.instruction.src.iter().any(|src| matches!(src.place, Place::RelativeConst(_)));
-        flags.set(Flags::SS, short || self.storing_consts && indexes_consts());
+        flags.set(Flags::SS, short || self.waits_for_scalar(inst) || self.storing_consts && indexes_consts());
         flags
     }
 
@@ -126,6 +167,7 @@ impl Pending {
     pub fn collect(&mut self, flags: Flags) {
         if flags.contains(Flags::SS) {
             (self.short, self.unread, self.unread_by_fetches, self.storing_consts) = Default::default();
+            (self.scalar, self.unread_by_scalar) = Default::default();
         }
         if flags.contains(Flags::SY) {
             (self.long, self.unread_by_fetches) = Default::default();
@@ -147,11 +189,21 @@ impl Pending {
         for (index, &span) in (1..).zip(&inst.writes) {
             match inst.arrival {
                 Arrival::Counted => self.recent.push((span, cycles as i32 - index)),
-                Arrival::Short => self.short.insert(span),
+                Arrival::Scalar if span.shared_units() != 0 => {
+                    self.scalar[usize::from(span.half)] |= span.shared_units()
+                }
+                Arrival::Short | Arrival::Scalar => self.short.insert(span),
                 _ => self.long.insert(span),
             }
         }
-        if inst.arrival == Arrival::Short || timing::is_access(opcode) {
+        if inst.arrival == Arrival::Scalar {
+            for read in &inst.reads {
+                match read.span.shared_units() {
+                    0 => self.unread.insert(read.span),
+                    units => self.unread_by_scalar |= units,
+                }
+            }
+        } else if inst.arrival == Arrival::Short || timing::is_access(opcode) {
             let unread = if inst.arrival == Arrival::Long { &mut self.unread_by_fetches } else { &mut self.unread };
             inst.reads.iter().for_each(|read| unread.insert(read.span));
         }

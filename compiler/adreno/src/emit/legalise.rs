@@ -32,9 +32,12 @@ pub(super) fn legalise(code: &mut Code, gpu: &Gpu) {
         if std::mem::take(&mut is_stale[index]) {
             let mut pending = entries[index].clone();
             work_out(&code.blocks[index].insts, &mut pending, &mut needs[index], gpu);
-            for &succ in &code.blocks[index].succs {
+            let shared = pending.in_shared_registers();
+            let own_ways = code.blocks[index].succs.iter().map(|&succ| (succ, &pending));
+            let other_ways = shared.iter().flat_map(|shared| passed_over(code, index).map(move |succ| (succ, shared)));
+            for (succ, pending) in own_ways.chain(other_ways) {
                 let before = entries[succ].clone();
-                entries[succ].merge(&pending);
+                entries[succ].merge(pending);
                 if entries[succ] != before {
                     is_stale[succ] = true;
                     next = next.min(succ);
@@ -46,6 +49,12 @@ pub(super) fn legalise(code: &mut Code, gpu: &Gpu) {
     for (block, needs) in code.blocks.iter_mut().zip(needs) {
         block.insts = apply(std::mem::take(&mut block.insts), &needs, gpu);
     }
+}
+
+/// The blocks that a block jumps over, and where other threads of the wave may be waiting to run next.
+fn passed_over(code: &Code, index: usize) -> impl Iterator<Item = usize> {
+    let end = if let [target] = code.blocks[index].succs[..] { target } else { index };
+    (index + 1..end).filter(move |&other| code.blocks[other].preds.iter().any(|&pred| pred < index))
 }
 
 fn work_out(insts: &[Placed], pending: &mut Pending, needs: &mut Vec<Needs>, gpu: &Gpu) {

@@ -19,7 +19,7 @@ pub(crate) use self::assemble::{assemble, is_half_heavy};
 use self::hazards::Pending;
 pub(crate) use self::place::{place, with_registers};
 use crate::Gpu;
-use crate::isa::{Instruction, Opcode, register};
+use crate::isa::{Instruction, Opcode, Operand, register};
 use crate::operation::COMPONENTS;
 use crate::timing::{self, Arrival};
 
@@ -104,6 +104,20 @@ impl Span {
         Self { start: 2 * first, end: 2 * (first + count), half: false }
     }
 
+    /// Registers from one that an operand names, which may be shared halves.
+    fn named(first: Operand, number: u16, count: u16) -> Self {
+        let start = register::SHARED + number;
+        if first.is_half() { Self { start, end: start + count, half: true } } else { Self::full(number, count) }
+    }
+
+    /// A bit for each unit of the shared registers that it covers.
+    fn shared_units(self) -> u64 {
+        match self.start.checked_sub(2 * register::SHARED) {
+            Some(first @ ..64) => u64::MAX >> (64 - (self.end - self.start)) << first,
+            _ => 0,
+        }
+    }
+
     pub fn units(self) -> Range<usize> {
         self.start.into()..self.end.into()
     }
@@ -136,7 +150,11 @@ impl Placed {
 
     /// The cycles that it gives other instructions' delays.
     pub fn counted_cycles(&self) -> u32 {
-        if timing::takes_a_cycle(self.instruction.opcode) { self.instruction.cycles() } else { 0 }
+        if timing::takes_a_cycle(self.instruction.opcode) && self.arrival != Arrival::Scalar {
+            self.instruction.cycles()
+        } else {
+            0
+        }
     }
 
     /// How many it writes.

@@ -7,10 +7,10 @@ use super::hazards::Pending;
 use super::{Block, Code, Placed, Read, SEPARATE_HALVES, Span};
 use crate::Gpu;
 use crate::gpu::Features;
-use crate::isa::{DataType, Flags, Instruction, Modifiers, Opcode, Operand, Place, register};
+use crate::isa::{Flags, Instruction, Modifiers, Opcode, Operand, Place, register};
 use crate::manifest::Manifest;
 use crate::operation::{Function, Inst, Operation, Part, Role, Src, class, is_half, touches};
-use crate::select::{Facts, MOST_OFFSET, Preload};
+use crate::select::{Facts, MOST_OFFSET, Preload, untyped};
 
 /// `r0.x`, which a shader that spills keeps for the address of its slots.
 const SPILL_BASE: u16 = 0;
@@ -150,7 +150,7 @@ struct Placer {
 impl Placer {
     fn operation(&mut self, inst: &Inst, operation: &Operation, target: Option<u32>) {
         let mut placed = Placed::new(operation.template, inst.origin, inst.live_units);
-        (placed.effects, placed.target) = (operation.effects, target);
+        (placed.effects, placed.target, placed.arrival) = (operation.effects, target, operation.arrival());
         let mut sources = 0;
         for src in &inst.srcs {
             let (operand, span) = source(src);
@@ -177,7 +177,8 @@ impl Placer {
                 _ => placed.writes.push(span(def.reg, operation.writes)),
             }
         } else if let Place::Register(shared) = operation.template.dst.place {
-            placed.writes.push(Span::full(shared, 1 + u16::from(operation.template.repeat)));
+            let Instruction { dst, components, repeat, .. } = operation.template;
+            placed.writes.push(Span::named(dst, shared, components + u16::from(repeat)));
         }
         self.insts.push(placed);
     }
@@ -189,7 +190,7 @@ impl Placer {
             Op::Reload => return self.access_slot(inst, Opcode::Ldp, inst.defs[0].reg, inst.srcs[0].reg),
             _ => {}
         }
-        let ty = if is_half(inst.defs[0].reg.class) { DataType::U16 } else { DataType::U32 };
+        let ty = untyped(is_half(inst.defs[0].reg.class));
         let opcode = if matches!(inst.op, Op::Swap) { Opcode::Swz } else { Opcode::Mov };
         self.operation(inst, &Instruction { src_ty: ty, ty, ..Instruction::new(opcode) }.into(), None);
         if let (Some(second), Some(swap)) = (inst.defs.get(1), self.insts.last_mut()) {
@@ -201,7 +202,7 @@ impl Placer {
     fn access_slot(&mut self, inst: &Inst, opcode: Opcode, reg: Reg, slot: Reg) {
         self.set_base_once(inst.origin, inst.live_units);
         let (element, area) = (element(reg.class), self.spill_area.unwrap_or(0));
-        let ty = if is_half(reg.class) { DataType::U16 } else { DataType::U32 };
+        let ty = untyped(is_half(reg.class));
         for skipped in (0..reg.size).step_by(4 * usize::from(element)) {
             let part = Reg { start: reg.start + skipped, size: (reg.size - skipped).min(4 * element), ..reg };
             let byte = 2 * u32::from(slot.start + skipped);
@@ -292,7 +293,10 @@ fn span(reg: Reg, part: Part) -> Span {
 fn source(src: &Src) -> (Operand, Option<Span>) {
     let (operand, span) = match src.operand {
         mir::Operand::Value(_) => (operand(src.reg, src.modifiers.part), Some(span(src.reg, src.modifiers.part))),
-        mir::Operand::Constant(place @ Place::Register(shared)) => (Operand::new(place), Some(Span::full(shared, 1))),
+        mir::Operand::Constant(place @ Place::Register(shared)) => {
+            let operand = Operand::new(place).with(src.modifiers.modifiers);
+            (operand, Some(Span::named(operand, shared, 1)))
+        }
         mir::Operand::Constant(place) => (Operand::new(place), None),
         mir::Operand::Undef => (Operand::ABSENT, None),
     };

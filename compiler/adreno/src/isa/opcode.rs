@@ -19,6 +19,13 @@ macro_rules! opcodes {
     };
 }
 
+impl Opcode {
+    /// Whether the first two of its three sources can change places.
+    pub const fn commutes_first_two(self) -> bool {
+        matches!(self, Self::MadF16 | Self::MadF32 | Self::MadS24 | Self::SadS32)
+    }
+}
+
 opcodes! {
     // Flow control. A branch's target is `offset`, and its predicates are sources.
     0: {

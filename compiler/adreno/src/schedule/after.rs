@@ -87,7 +87,7 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
 fn wait_after(inst: &Placed, stage: Stage) -> Option<(usize, u32)> {
     let opcode = inst.instruction.opcode;
     match inst.arrival {
-        Arrival::Short => Some((0, timing::short_wait(opcode))),
+        Arrival::Short | Arrival::Scalar => Some((0, timing::short_wait(opcode))),
         Arrival::Long => Some((1, timing::long_wait(opcode, inst.components(), stage))),
         _ => None,
     }
@@ -99,8 +99,9 @@ fn heights(body: &[Placed], graph: &Graph, stage: Stage) -> Vec<u32> {
     for (node, inst) in body.iter().enumerate().rev() {
         let wait = wait_after(inst, stage).map_or(0, |(_, cycles)| cycles);
         let through = |next: Node, latency: u32| {
-            let is_awaited =
-                wait > 0 && body[next].reads.iter().any(|read| inst.writes.iter().any(|span| span.overlaps(read.span)));
+            let is_awaited = wait > 0
+                && (inst.arrival != Arrival::Scalar || body[next].arrival != Arrival::Scalar)
+                && body[next].reads.iter().any(|read| inst.writes.iter().any(|span| span.overlaps(read.span)));
             heights[next] + if is_awaited { wait } else { latency }
         };
         heights[node] = graph.successors(node).iter().map(|edge| through(edge.node(), edge.latency)).max().unwrap_or(0);
@@ -131,7 +132,7 @@ fn schedule(
             let urgency = match (inst.instruction.opcode, inst.arrival) {
                 (opcode, _) if timing::is_varying_fetch(opcode) => TOLERATED_DELAY + 4,
                 (Opcode::Kill, _) if delay == 0 => TOLERATED_DELAY + 3,
-                (_, Arrival::Short | Arrival::Long) if soft == 0 => TOLERATED_DELAY + 2,
+                (_, Arrival::Short | Arrival::Scalar | Arrival::Long) if soft == 0 => TOLERATED_DELAY + 2,
                 _ => (TOLERATED_DELAY + 1).saturating_sub(soft),
             };
             Reverse((urgency, heights[node]))

@@ -53,6 +53,8 @@ struct ValueState {
     is_needed: bool,
     /// For `(ss)` and `(sy)`: one more than the number of the awaited result that it is, or holds.
     tickets: [u32; 2],
+    /// Whether the scalar ALU made it, and so can read it at once.
+    is_scalar: bool,
 }
 
 fn distinct_uses(inst: &Inst) -> impl Iterator<Item = Value> {
@@ -65,7 +67,7 @@ fn opcode(inst: &Inst) -> Option<Opcode> {
 }
 
 fn arrival(inst: &Inst) -> Arrival {
-    inst.machine().map_or(Arrival::Never, |operation| timing::arrival(&operation.template))
+    inst.machine().map_or(Arrival::Never, Operation::arrival)
 }
 
 fn describe_values(function: &Function) -> Vec<ValueState> {
@@ -84,6 +86,7 @@ fn describe_values(function: &Function) -> Vec<ValueState> {
             first_use,
             is_needed: false,
             tickets: [0; 2],
+            is_scalar: false,
         }
     };
     let mut values: Vec<ValueState> = function.values.iter().map(describe).collect();
@@ -139,6 +142,7 @@ struct NodeState {
     /// Which wait its own result needs: 0 for `(ss)`, 1 for `(sy)`.
     wait: Option<u8>,
     is_split: bool,
+    is_scalar: bool,
     is_output: bool,
     /// An access that no `kill` depends on, and that one could make needless.
     follows_kills: bool,
@@ -181,8 +185,12 @@ impl<'a> Scheduler<'a> {
         for (node, inst) in body.iter().enumerate().rev() {
             let own = |value: Value| values[value.index()];
             let state = &mut nodes[node];
-            state.wait =
-                [Arrival::Short, Arrival::Long].iter().position(|&kind| kind == arrival(inst)).map(|kind| kind as u8);
+            state.wait = match arrival(inst) {
+                Arrival::Short | Arrival::Scalar => Some(0),
+                Arrival::Long => Some(1),
+                _ => None,
+            };
+            state.is_scalar = arrival(inst) == Arrival::Scalar;
             state.is_split = matches!(inst.op, Op::Split);
             let results = || inst.defs.iter().map(|def| own(def.value));
             state.takes = results().filter(|value| value.first_use != u32::MAX).map(|value| value.components).sum();
@@ -208,6 +216,7 @@ impl<'a> Scheduler<'a> {
             let wait =
                 |edge: &spillscope_machine::schedule::Edge| match (nodes[edge.node()].wait, opcode(&body[edge.node()]))
                 {
+                    _ if nodes[edge.node()].is_scalar && nodes[node].is_scalar => 0,
                     (Some(0), Some(producer)) if body[node].machine().is_some() => timing::short_wait(producer),
                     _ => edge.latency,
                 };
@@ -250,8 +259,10 @@ impl<'a> Scheduler<'a> {
     }
 
     fn tickets(&mut self, node: Node) -> [u32; 2] {
+        let is_scalar = self.nodes[node].is_scalar;
         *self.nodes[node].tickets.get_or_insert_with(|| {
             let of = |value: Value| match self.values[value.index()] {
+                ValueState { is_scalar: true, .. } if is_scalar => [0; 2],
                 ValueState { block, tickets, .. } if block == self.block => tickets,
                 ValueState { tickets, .. } => tickets.map(|ticket| if ticket == 0 { 0 } else { FROM_OUTSIDE }),
             };
@@ -286,7 +297,7 @@ impl<'a> Scheduler<'a> {
     fn issue(&mut self, node: Node) {
         let inst = &self.body[node];
         let mut tickets = self.tickets(node);
-        let NodeState { wait, vector, address, .. } = self.nodes[node];
+        let NodeState { wait, vector, address, is_scalar, .. } = self.nodes[node];
         self.list.issue(node, opcode(inst).is_some_and(|opcode| opcode.category() <= 3).into());
         self.kills_left -= u32::from(opcode(inst) == Some(Opcode::Kill));
         for edge in vector.iter().flat_map(|&vector| self.graph.predecessors(vector as Node)) {
@@ -328,6 +339,7 @@ impl<'a> Scheduler<'a> {
         }
         for def in &inst.defs {
             self.values[def.value.index()].tickets = tickets;
+            self.values[def.value.index()].is_scalar = is_scalar;
         }
     }
 

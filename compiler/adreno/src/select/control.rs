@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 use spillscope_ir::{self as ir, InstId, Op};
 use spillscope_machine::mir::{self, BlockId};
 
-use super::operand::{Source, Sources, as_copied};
+use super::operand::{Base, Source, Sources, as_copied};
 use super::{Result, Selector};
+use crate::gpu::Features;
 use crate::isa::Opcode;
 use crate::operation::Src;
 
@@ -72,6 +73,7 @@ struct Edge {
 
 impl Selector<'_> {
     pub(super) fn control_flow(&mut self, id: InstId, inst: &ir::Inst) {
+        let first_new = mir::Value(self.code.values.len() as u32);
         match inst.op {
             Op::If => {
                 let (_, end) = self.ir.structure.arms(id);
@@ -103,6 +105,13 @@ impl Selector<'_> {
                 let results = self.end_loop();
                 self.set_phis(id, &results);
             }
+        }
+        if self.gpu.has(Features::SCALAR_ALU) && matches!(inst.op, Op::EndIf | Op::Loop | Op::EndLoop) {
+            let (uniformity, partner) = (self.ir.uniformity(), self.ir.structure.partner(id));
+            if uniformity.is_uniform(id) && uniformity.is_uniform(partner) && self.control.is_reachable {
+                self.facts.uniform.joins.push(self.block);
+            }
+            self.ir.function.phis_after(id).for_each(|phi| self.note_uniform(phi, first_new));
         }
     }
 
@@ -254,7 +263,16 @@ impl Selector<'_> {
         }
         self.control.leave_scope();
         self.control.loop_depth -= 1;
-        self.join(&frame.exits, &frame.arrays)
+        let mut results = self.join(&frame.exits, &frame.arrays);
+        // A shared register cannot keep a value for the threads that leave early, so each passes through a phi.
+        if frame.exits.len() == 1 && self.gpu.has(Features::SCALAR_ALU) {
+            for result in results.iter_mut().filter(|result| matches!(result.base, Base::Register(_))) {
+                let value = self.new_value(self.class(result.half), 1);
+                self.push(mir::Op::Phi, [value.into()], &[as_copied(*result)]);
+                *result = Source::register(value, result.half);
+            }
+        }
+        results
     }
 
     /// Ends the block, if it can be reached.

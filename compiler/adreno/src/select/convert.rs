@@ -19,7 +19,7 @@ fn data_type(domain: Domain, bits: u8) -> DataType {
 }
 
 /// The type that moves or stores a value whatever it holds.
-pub(super) fn untyped(half: bool) -> DataType {
+pub(crate) fn untyped(half: bool) -> DataType {
     if half { DataType::U16 } else { DataType::U32 }
 }
 

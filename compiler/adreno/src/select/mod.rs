@@ -31,12 +31,14 @@ use spillscope_machine::mir::{self, BlockId, Class, Def, Shape};
 use spillscope_machine::target::Unsupported;
 use spillscope_opt::{Liveness, Specialised, Uniformity, UpperBounds};
 
-use self::operand::{Key, Source, Sources};
-use crate::Gpu;
+use self::operand::{Base, Key, Source, Sources};
+use crate::gpu::Features;
 use crate::layout::{ConstFile, DEFAULT_BLOCK, DefaultBlock, Slots};
 use crate::manifest::{InRegisters, Manifest};
 use crate::operation::{Function, Inst, Operation, Src, class};
+use crate::{Gpu, scalar};
 
+pub(crate) use convert::untyped;
 pub(crate) use input::Preload;
 pub(crate) use memory::MOST_OFFSET;
 
@@ -53,6 +55,8 @@ pub(crate) struct Facts {
     pub main: BlockId,
     /// The blocks whose branch may part a wave's threads.
     pub divergent: Vec<BlockId>,
+    /// Empty without a scalar ALU.
+    pub uniform: scalar::Known,
     pub loops: u32,
     pub scratch_arrays: Vec<(OriginId, u32)>,
 }
@@ -139,8 +143,12 @@ impl<'a> Analysed<'a> {
         !users.vary && self.function[InstId(users.first)].op == op
     }
 
+    fn uniformity(&self) -> &Uniformity {
+        self.uniformity.get_or_init(|| Uniformity::of(self.function, &self.structure))
+    }
+
     fn is_uniform(&self, value: ir::Value) -> bool {
-        self.uniformity.get_or_init(|| Uniformity::of(self.function, &self.structure)).is_uniform(value.inst())
+        self.uniformity().is_uniform(value.inst())
     }
 }
 
@@ -177,7 +185,7 @@ impl<'a> Selector<'a> {
         code.values.reserve(shader.main.insts.len());
         let mut manifest = Manifest::new(gpu.description.name, gpu.generation, entry.stage);
         manifest.workgroup = entry.workgroup;
-        let (preloads, divergent, scratch_arrays) = Default::default();
+        let (preloads, divergent, uniform, scratch_arrays) = Default::default();
         Self {
             gpu,
             entry,
@@ -186,7 +194,7 @@ impl<'a> Selector<'a> {
             block,
             origin: OriginId::NONE,
             in_preamble: false,
-            facts: Facts { manifest, preloads, main: block, divergent, loops: 0, scratch_arrays },
+            facts: Facts { manifest, preloads, main: block, divergent, uniform, loops: 0, scratch_arrays },
             consts: ConstFile::new(gpu.consts(entry.stage)),
             default_block: DefaultBlock::default(),
             slots: Slots::of(&shader.main, shader.preamble.as_ref()),
@@ -204,9 +212,28 @@ impl<'a> Selector<'a> {
         let function = self.ir.function;
         for id in function.ids() {
             self.origin = function[id].origin;
+            let first_new = mir::Value(self.code.values.len() as u32);
             self.instruction(id, &function[id])?;
+            if !matches!(function[id].op, Op::Alu(_) | Op::Const(_) | Op::Vec | Op::Phi) {
+                self.note_uniform(id, first_new);
+            }
         }
         Ok(())
+    }
+
+    /// Lists those of an instruction's values, from `first_new` on, that are the same in every thread.
+    fn note_uniform(&mut self, id: InstId, first_new: mir::Value) {
+        let ty = self.ir.function[id].ty;
+        if self.gpu.has(Features::SCALAR_ALU) && ty.lanes > 0 && self.ir.uniformity().is_uniform(id) {
+            let first = self.ir.first_source[id.index()] as usize;
+            for source in &self.ir.sources[first..first + usize::from(ty.lanes) * words_per_lane(ty.bits)] {
+                if let Base::Register(value) = source.base
+                    && value >= first_new
+                {
+                    self.facts.uniform.values.push(value);
+                }
+            }
+        }
     }
 
     fn instruction(&mut self, id: InstId, inst: &ir::Inst) -> Result {

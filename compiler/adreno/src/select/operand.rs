@@ -209,8 +209,7 @@ impl Selector<'_> {
     pub(super) fn alu_to(&mut self, template: Instruction, class: Class, sources: &[Source]) -> mir::Value {
         let opcode = template.opcode;
         let mut sources = Sources::from_slice(sources);
-        let commutes = matches!(opcode, Opcode::MadF16 | Opcode::MadF32 | Opcode::MadS24 | Opcode::SadS32);
-        if commutes && !sources[1].is_register() && sources[0].is_register() {
+        if opcode.commutes_first_two() && !sources[1].is_register() && sources[0].is_register() {
             sources.swap(0, 1);
         }
         let mut srcs = SmallVec::<[Src; 4]>::new();

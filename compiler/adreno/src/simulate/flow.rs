@@ -23,6 +23,7 @@ pub struct Control {
     running: Mask,
     /// Only for programs that index their registers.
     timing: Option<Box<Timing>>,
+    shared_timing: Option<Box<Timing>>,
     waiting: Vec<Waiting>,
     /// The threads that predication leaves on.
     enabled: Option<Mask>,
@@ -31,7 +32,8 @@ pub struct Control {
 impl Control {
     pub fn new(program: &Program, threads: usize) -> Self {
         let timing = program.indexes_registers.then(|| Box::new(Timing::at_start(program)));
-        Self { next: 0, running: Mask::first_lanes(threads), timing, waiting: Vec::new(), enabled: None }
+        let shared_timing = program.writes_shared.then(Box::default);
+        Self { next: 0, running: Mask::first_lanes(threads), timing, shared_timing, waiting: Vec::new(), enabled: None }
     }
 
     fn park(&mut self, at: usize, threads: Mask, timing: Option<Box<Timing>>) {
@@ -87,6 +89,9 @@ impl Context<'_, '_, '_> {
             return Err(Stop::new(format!("threads wait at {depth} points, but the branch stack holds {declared}")));
         }
         self.active = control.running & control.enabled.unwrap_or(control.running);
+        if let Some(timing) = &mut control.shared_timing {
+            timing.step_shared(it, self.program)?;
+        }
         if let Some(timing) = &mut control.timing {
             let mut accesses = timing.without_aliases(it, access::of(it, None), self.program);
             if access::uses_index(it) {

@@ -203,6 +203,7 @@ impl Program {
         let accesses = access::of(it, None);
         let accesses = state.timing.without_aliases(it, accesses, self);
         self.check_sizes(it, &accesses)?;
+        self.check_operands(it)?;
         state.timing.step(it, &accesses, self)?;
         if it.opcode == Opcode::End {
             for output in &self.manifest.outputs {

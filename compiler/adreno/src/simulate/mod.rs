@@ -11,6 +11,7 @@ mod flow;
 mod hazards;
 mod interface;
 mod memory;
+mod operands;
 mod registers;
 #[cfg(test)]
 mod tests;
@@ -49,6 +50,8 @@ struct Program {
     main: usize,
     /// Whether it reaches registers through `a0.x`, so that timing must be followed as it runs too.
     indexes_registers: bool,
+    /// The same for shared registers, which diverged threads touch in an order that no one path shows.
+    writes_shared: bool,
 }
 
 impl Program {
@@ -66,7 +69,8 @@ impl Program {
         let is_indexed = |operand: &Operand| matches!(operand.place, Place::RelativeRegister(_));
         let indexes_registers = code.iter().any(|it| it.src.iter().chain([&it.dst]).any(is_indexed));
         let main = code.iter().position(|it| it.opcode == Opcode::Shpe).map_or(0, |last| last + 1);
-        let program = Self { manifest, code, main, indexes_registers };
+        let writes_shared = code.iter().any(|it| operands::is_shared(it.dst));
+        let program = Self { manifest, code, main, indexes_registers, writes_shared };
         hazards::check(&program)?;
         Ok(program)
     }

@@ -8,7 +8,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use spillscope_run::Stop;
 
-use super::access::{Access, Accesses, step};
+use super::access::{self, Access, Accesses, step};
+use super::operands::is_shared;
 use super::registers::{CELLS, Register, register_at};
 use super::{CONSTS, Program};
 use crate::isa::{Flags, Generation, Instruction, Modifiers, Opcode, Place, register};
@@ -112,7 +113,6 @@ enum Unit {
 
 fn unit(it: &Instruction, program: &Program) -> Unit {
     use Opcode::*;
-    let is_shared = |operand| register_at(operand, 0, None).is_some_and(Register::is_shared);
     match (it.opcode, it.opcode.category()) {
         // `mova1.u`, in a preamble that runs ahead of the dispatch.
         (Mov, _) if it.dst.place == Place::Register(register::A1) && it.src[0].has(Modifiers::ADVANCE) => Unit::Short,
@@ -285,6 +285,18 @@ impl Timing {
             others.pass(it.cycles(), &delays);
         }
         self.note_special(it, program);
+        Ok(())
+    }
+
+    /// Follows only the shared registers, through all that a wave runs.
+    pub fn step_shared(&mut self, it: &Instruction, program: &Program) -> Result<(), Stop> {
+        self.own.wait(it.flags);
+        if it.src.iter().chain([&it.dst, &it.descriptor.index]).any(|&operand| is_shared(operand)) {
+            let (unit, mut accesses) = (unit(it, program), access::of(it, None));
+            accesses.retain(|access| access.register.is_shared());
+            accesses.iter().try_for_each(|&access| self.own.check(access, unit, true, program))?;
+            accesses.iter().for_each(|&access| self.own.start(it, access, unit, program));
+        }
         Ok(())
     }
 

@@ -101,7 +101,7 @@ impl Demand {
             values,
             peak: self.peak_point,
             live_at_peak: self.live_at_peak.iter().filter_map(|value| Some(indices[value.index()]? as u32)).collect(),
-            scratch_arrays: Vec::new(),
+            ..Pressure::default()
         }
     }
 }

@@ -66,7 +66,7 @@ pub struct Allocation<O: Opcode> {
     pub used_in_second: u16,
     /// The size of the spill area.
     pub spill_units: u16,
-    /// All but `scratch_arrays`, which the family knows.
+    /// All but `scratch_arrays` and `shared`, which the family knows.
     pub pressure: Pressure,
 }
 

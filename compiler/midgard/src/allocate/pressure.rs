@@ -129,7 +129,7 @@ impl Demand {
         // A value that never leaves its bundle takes no work register, but still has a place to show.
         values.extend(self.in_pipeline);
         let points = self.origins.into_iter().zip(self.bytes).collect();
-        Pressure { points, limit_bytes, values, peak: self.peak, live_at_peak, scratch_arrays: Vec::new() }
+        Pressure { points, limit_bytes, values, peak: self.peak, live_at_peak, ..Pressure::default() }
     }
 }
 
