@@ -33,7 +33,13 @@ fn run(target: &str, text: &str) -> [Colour; 4] {
     let corners = [[0.0, 0.0], [8.0, 0.0], [0.0, 8.0]]
         .map(|[x, y]| Corner { window: [x, y, 0.0, 1.0], varyings: varyings.clone() });
     let primitive = Primitive { corners, ..Primitive::default() };
-    let quad = Quad { primitive: &primitive, origin: [0, 0], covered: [true; 4], destination: DESTINATIONS };
+    let quad = Quad {
+        multisample: None,
+        primitive: &primitive,
+        origin: [0, 0],
+        covered: [true; 4],
+        destination: DESTINATIONS,
+    };
     let pixels = simulator.fragments(&[quad], &mut Bindings::default()).unwrap().remove(0);
     pixels.map(|outputs| outputs.unwrap().floats("blendResult", 0))
 }

@@ -16,6 +16,9 @@ pub struct Manifest {
     pub stage: Stage,
     pub workgroup: [u32; 3],
     pub wave_size: u32,
+    /// Whether a fragment shader must run once for each covered sample.
+    #[serde(default)]
+    pub sample_shading: bool,
     /// In vec4s, with the half registers that overlay them.
     pub registers: u32,
     /// In vec4s, where half registers have a file of their own.
@@ -50,6 +53,7 @@ impl Manifest {
             stage,
             workgroup: [1; 3],
             wave_size: 64,
+            sample_shading: false,
             registers: 0,
             half_registers: 0,
             consts: 0,
@@ -90,6 +94,8 @@ pub enum SystemValue {
     PixelPosition,
     /// The depth, and the w whose reciprocal is `gl_FragCoord.w`.
     DepthAndW,
+    /// That w at the centre of the pixel, whichever sample is shaded.
+    CentreW,
     /// 0 for the front, and -1 for the back.
     Face,
 }
@@ -183,11 +189,14 @@ impl spillscope_machine::program::Manifest for Manifest {
     }
 
     fn header(&self) -> Vec<String> {
-        let mut lines = Vec::new();
+        let mut lines = Vec::from_iter(self.sample_shading.then(|| "runs once for each sample".to_owned()));
         for input in &self.system_values {
             let name = match input.value {
                 SystemValue::Builtin(builtin) => builtin.name(),
-                SystemValue::Barycentrics { .. } => "barycentrics",
+                SystemValue::Barycentrics { sampling: Sampling::Center, .. } => "barycentrics",
+                SystemValue::Barycentrics { sampling: Sampling::Centroid, .. } => "barycentrics at the centroid",
+                SystemValue::Barycentrics { sampling: Sampling::Sample, .. } => "barycentrics at the sample",
+                SystemValue::CentreW => "w at the centre",
                 SystemValue::PixelPosition => "gl_FragCoord.xy",
                 SystemValue::DepthAndW => "gl_FragCoord.zw",
                 SystemValue::Face => "gl_FrontFacing",

@@ -54,7 +54,7 @@ pub(crate) struct Operation {
     pub template: Instruction,
     pub effects: Effects,
     pub writes: Part,
-    /// A `kill` whose threads must not go round a loop again.
+    /// A `kill` whose threads must not go round any loop afterwards.
     pub leaves_loops: bool,
     pub unit: Unit,
 }

@@ -43,7 +43,9 @@ pub(crate) fn place_arrays(mut code: Code, algebra: Algebra) -> Result<Code, Too
         homes[index] = choose(&mut code, algebra, index, tables[index].take());
     }
     let selects = |op| match op {
-        Op::Load(variable) | Op::Store(variable, _) if homes[variable.index()] == Home::Selects => {
+        Op::Load(variable) | Op::Store(variable, _) | Op::Interpolate(variable, _)
+            if homes[variable.index()] == Home::Selects =>
+        {
             code.function.variables[variable.index()].len as usize
         }
         _ => 0,
@@ -124,7 +126,7 @@ fn stored(element: Type) -> Type {
 
 fn replace(rw: &mut Rewriter<'_>, homes: &[Home], id: InstId) -> Option<Value> {
     let (op, ty) = (rw.old[id].op, rw.old[id].ty);
-    let (Op::Load(variable) | Op::Store(variable, _)) = op else { return None };
+    let (Op::Load(variable) | Op::Store(variable, _) | Op::Interpolate(variable, _)) = op else { return None };
     let args = rw.args(id);
     let Variable { element, len, kind, origin, .. } = rw.old.variables[variable.index()];
     match (homes[variable.index()], op) {
@@ -172,7 +174,7 @@ fn search(rw: &mut Rewriter<'_>, access: Op, ty: Type, args: &[Value], elements:
         let mut args = Values::from_slice(args);
         args[0] = rw.word(elements.start);
         let loaded = rw.emit(access, ty, &args);
-        return matches!(access, Op::Load(_)).then_some(loaded).into_iter().collect();
+        return matches!(access, Op::Load(_) | Op::Interpolate(..)).then_some(loaded).into_iter().collect();
     }
     let middle = elements.start.midpoint(elements.end);
     let bound = rw.word(middle);

@@ -71,7 +71,7 @@ pub(crate) fn promote<'a>(
 pub(crate) fn indexed_variables(function: &spillscope_ir::Function, live: &crate::Liveness) -> Vec<bool> {
     let mut is_indexed = vec![false; function.variables.len()];
     for inst in live.ids().map(|id| &function[id]) {
-        if let Op::Load(variable) | Op::Store(variable, _) = inst.op {
+        if let Op::Load(variable) | Op::Store(variable, _) | Op::Interpolate(variable, _) = inst.op {
             is_indexed[variable.index()] |=
                 function.variables[variable.index()].len > 1 && function.constant(inst.args[0]).is_none();
         }

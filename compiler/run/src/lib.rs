@@ -18,6 +18,6 @@ pub use executor::{Executor, Stop};
 pub use image::{Image, Texel};
 pub use interpret::Interpreter;
 pub use patch::{EmittedVertex, Patch, PatchPoint};
-pub use primitive::{Corner, Primitive, Quad};
+pub use primitive::{Corner, Multisample, Primitive, Quad};
 pub use sampling::{Compare, Detail, Filter, Lookup, Sampler, Wrap};
 pub use values::Values;

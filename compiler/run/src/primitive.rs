@@ -1,7 +1,7 @@
 //! What the rasteriser gives fragments: a triangle to interpolate over, and quads of pixels in it.
 
 use spillscope_ir::eval::Lanes;
-use spillscope_ir::{Builtin, Interpolation};
+use spillscope_ir::{Builtin, Interpolation, Sampling};
 
 use crate::Values;
 
@@ -13,7 +13,7 @@ pub struct Corner {
     pub varyings: Values,
 }
 
-/// A triangle whose last corner gives the flat varyings. There is one sample a pixel, at its centre.
+/// A triangle whose last corner gives the flat varyings.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Primitive {
     pub corners: [Corner; 3],
@@ -73,24 +73,70 @@ pub struct Quad<'a> {
     pub covered: [bool; 4],
     /// The colour that each pixel has so far, for framebuffer fetch.
     pub destination: [[f32; 4]; 4],
+    /// Without it, a pixel has one sample, at its centre.
+    pub multisample: Option<Multisample>,
 }
+
+/// Four samples a pixel, in Vulkan's standard pattern.
+#[derive(Clone, Copy, Debug)]
+pub struct Multisample {
+    /// For each pixel, a bit for each sample that the triangle covers.
+    pub coverage: [u8; 4],
+    /// The sample that is being shaded, if the shader runs once for each.
+    pub sample: Option<u8>,
+}
+
+/// From the corner of the pixel.
+const SAMPLE_POSITIONS: [[f32; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 
 impl Quad<'_> {
     pub fn centre(&self, thread: usize) -> [f32; 2] {
         [0, 1].map(|axis| (self.origin[axis] + (thread as u32 >> axis & 1)) as f32 + 0.5)
     }
 
+    /// How far a sample lies from the centre of its pixel.
+    pub fn sample_offset(&self, sample: u32) -> [f32; 2] {
+        self.multisample.map_or([0.0; 2], |_| SAMPLE_POSITIONS[sample as usize % 4].map(|position| position - 0.5))
+    }
+
+    fn shaded_sample(&self) -> Option<u32> {
+        self.multisample?.sample.map(u32::from)
+    }
+
+    /// The point of the window where a varying is taken. The centroid of a partly covered pixel is its first sample.
+    pub fn point(&self, thread: usize, sampling: Sampling) -> [f32; 2] {
+        let sample = match (sampling, self.multisample) {
+            (Sampling::Sample, _) => self.shaded_sample(),
+            (Sampling::Centroid, Some(Multisample { coverage, .. })) => {
+                matches!(coverage[thread], 1..15).then(|| coverage[thread].trailing_zeros())
+            }
+            _ => None,
+        };
+        let (centre, offset) = (self.centre(thread), sample.map_or([0.0; 2], |sample| self.sample_offset(sample)));
+        [centre[0] + offset[0], centre[1] + offset[1]]
+    }
+
+    fn sample_mask(&self, thread: usize) -> u64 {
+        let coverage = self.multisample.map_or(1, |multisample| multisample.coverage[thread]);
+        let shaded = self.shaded_sample().map_or(u64::MAX, |sample| 1 << sample);
+        if self.covered[thread] { u64::from(coverage) & shaded } else { 0 }
+    }
+
     /// A system value. Those that an earlier stage writes, and the point coordinate, come from the varyings.
     pub fn builtin(&self, thread: usize, builtin: Builtin, element: u32) -> Lanes {
         let (primitive, centre) = (self.primitive, self.centre(thread));
         let floats = match builtin {
-            Builtin::FragCoord => primitive.frag_coord(centre),
-            Builtin::SamplePosition => [0.5; 4],
+            Builtin::FragCoord => primitive.frag_coord(self.point(thread, Sampling::Sample)),
+            Builtin::SamplePosition => {
+                let [x, y] = self.shaded_sample().map_or([0.0; 2], |sample| self.sample_offset(sample));
+                [x + 0.5, y + 0.5, 0.0, 0.0]
+            }
+            Builtin::SampleId => return [self.shaded_sample().unwrap_or(0).into(); 4],
             Builtin::PointCoord | Builtin::ClipDistance | Builtin::CullDistance => {
                 primitive.interpolate(builtin.name(), element, primitive.weights(centre, Interpolation::Smooth))
             }
             Builtin::FrontFacing => return [primitive.front_facing.into(); 4],
-            Builtin::SampleMaskIn => return [self.covered[thread].into(); 4],
+            Builtin::SampleMaskIn => return [self.sample_mask(thread); 4],
             _ => return primitive.flat(builtin.name(), element),
         };
         floats.map(|float| float.to_bits().into())

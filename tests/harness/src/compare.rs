@@ -61,6 +61,7 @@ fn outputs(shader: &Function, stage: Stage, executor: &dyn Executor) -> Result<V
     let corners = std::array::from_fn(|corner| Corner { window: windows[corner], varyings: inputs[corner].clone() });
     let primitive = Primitive { corners, front_facing: true };
     let quad = |(origin, first)| Quad {
+        multisample: None,
         primitive: &primitive,
         origin,
         covered: [first, true, true, true],

@@ -75,7 +75,7 @@ pub(super) fn expand_macros(code: &mut Code, gpu: &Gpu, stage: Stage) {
             let unsynchronised = flags - Flags::SY - Flags::SS;
             match opcode {
                 _ if !is_macro(&inst) => block.insts.push(inst),
-                // A killed thread goes on as a helper, which might never leave its loop.
+                // A killed thread goes on as a helper, which might never leave a loop.
                 Opcode::Kill => block.insts.extend([
                     Placed { target: None, ..part(opcode, flags) },
                     Placed { is_divergent: true, ..part(Opcode::Br, Flags::empty()) },

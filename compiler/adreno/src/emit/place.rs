@@ -48,6 +48,7 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
         code.at_launch.expect_fetch(span(reg, Part::Whole));
     }
     let end = function.blocks.len();
+    let last_in_loop = function.blocks.iter().rposition(|block| block.loop_depth > 0);
     let mut last = Block::default();
     for (index, block) in function.blocks.iter().enumerate() {
         let mut placer = Placer { insts: Vec::with_capacity(block.insts.len() + 1), spill_area, has_base: index > 0 };
@@ -58,7 +59,7 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
             match &inst.op {
                 Op::Input => {}
                 Op::Machine(operation) => {
-                    let target = (operation.leaves_loops && block.loop_depth > 0).then_some(end as u32);
+                    let target = (operation.leaves_loops && Some(index) <= last_in_loop).then_some(end as u32);
                     placer.operation(inst, operation, target);
                 }
                 _ => placer.copy(inst),
@@ -81,7 +82,7 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
         code.blocks[block.index()].insts.last_mut().into_iter().for_each(|branch| branch.is_divergent = true);
     }
     finish_last_block(&mut last, gpu, manifest.stage);
-    // Killed threads come here straight from their loop, with anything under way.
+    // Killed threads come straight here, with anything under way.
     if code.blocks.iter().flat_map(|block| &block.insts).any(|inst| inst.target.is_some()) {
         last.insts[0].instruction.flags |= Flags::SS | Flags::SY;
     }

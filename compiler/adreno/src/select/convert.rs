@@ -27,7 +27,9 @@ impl Selector<'_> {
     pub(super) fn conversion(&mut self, op: Alu, inst: &ir::Inst) -> Source {
         let (mut source, from_bits) = (self.get(inst.args[0]), self.ir.function.bits(inst.args[0]));
         let (from, to) = (data_type(op.reads(), from_bits), data_type(op.gives(), inst.ty.bits));
-        if from_bits == 8 && op.reads() == Domain::Signed {
+        if op == Alu::F2F && source.half && to.is_half() {
+            return source;
+        } else if from_bits == 8 && op.reads() == Domain::Signed {
             return self.convert(source, DataType::U8, to);
         } else if from_bits == 8 {
             source = self.low_byte(source);

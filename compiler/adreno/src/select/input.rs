@@ -6,11 +6,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use spillscope_ir::{
-    self as ir, Axis, Builtin, Dimension, InstId, InterpolateAt, Interpolation, Kind, Op, Sampling, Stage, Storage,
-    TextureKind, VariableId,
+    self as ir, Builtin, Dimension, InstId, Interpolation, Kind, Op, Sampling, Stage, Storage, TextureKind, VariableId,
 };
 use spillscope_machine::mir::{self, BlockId, Constraint, Def, Effects};
 
+use super::interpolate::Plane;
 use super::operand::{Base, Source, Sources, as_src};
 use super::{Result, Selector, extent, words_per_lane};
 use crate::isa::{Condition, DataType, Instruction, Opcode, register};
@@ -43,6 +43,8 @@ pub(super) struct State {
     fetched: FxHashMap<(u16, bool), Source>,
     /// The components of samples that are prefetched.
     pub prefetched: Vec<(InstId, Sources)>,
+    /// For barycentrics without perspective, and with it.
+    pub planes: [Vec<Plane>; 2],
 }
 
 impl Selector<'_> {
@@ -100,6 +102,9 @@ impl Selector<'_> {
             };
             self.set(id, &words);
         }
+        if self.entry.stage == Stage::Fragment {
+            self.prepare_samples();
+        }
         if self.entry.stage == Stage::Fragment && self.gpu.is_modern() {
             self.prefetch()?;
         }
@@ -133,7 +138,7 @@ impl Selector<'_> {
         (vector, parts)
     }
 
-    fn preloaded(&mut self, value: SystemValue, half: bool, components: u8) -> (mir::Value, Sources) {
+    pub(super) fn preloaded(&mut self, value: SystemValue, half: bool, components: u8) -> (mir::Value, Sources) {
         if let Some((_, vector, parts)) = self.inputs.system_values.iter().find(|known| known.0 == value) {
             return (*vector, parts.clone());
         }
@@ -206,14 +211,7 @@ impl Selector<'_> {
         position.into_iter().map(|axis| self.convert(axis, DataType::U32, ty)).collect()
     }
 
-    /// From the centre of the pixel.
-    fn sample_offset(&mut self, sample: Source) -> Sources {
-        let template = Instruction { ty: DataType::F32, mask: 0b11, ..Instruction::new(Opcode::Rgetpos) };
-        let sample = self.vector(&[sample]);
-        self.emit_vector(template, false, 2, &[sample])
-    }
-
-    fn location(&mut self, variable: VariableId, element: u32) -> Result<u16> {
+    pub(super) fn location(&mut self, variable: VariableId, element: u32) -> Result<u16> {
         if let Some(&first) = self.inputs.locations.get(&(variable, element)) {
             return Ok(first);
         }
@@ -230,7 +228,11 @@ impl Selector<'_> {
         Ok(first)
     }
 
-    fn barycentrics(&mut self, variable: &ir::Variable, sampling: Sampling) -> Option<(mir::Value, Sources)> {
+    pub(super) fn barycentrics(
+        &mut self,
+        variable: &ir::Variable,
+        sampling: Sampling,
+    ) -> Option<(mir::Value, Sources)> {
         let interpolation = variable.interface.interpolation;
         let perspective = interpolation == Interpolation::Smooth;
         (interpolation != Interpolation::Flat && variable.kind == Kind::Float)
@@ -255,7 +257,7 @@ impl Selector<'_> {
     }
 
     /// Without a barycentric pair, it is flat.
-    fn fetch(&mut self, location: u16, pair: Option<Src>, half: bool, kind: Kind) -> Source {
+    pub(super) fn fetch(&mut self, location: u16, pair: Option<Src>, half: bool, kind: Kind) -> Source {
         let fetching = |template| Operation::with_effects(template, Effects::reads(touches::VARYINGS));
         let at = as_src(Source::word(location.into()));
         if let Some(pair) = pair {
@@ -275,41 +277,6 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn interpolate(
-        &mut self,
-        id: InstId,
-        variable: VariableId,
-        at: InterpolateAt,
-        args: &[ir::Value],
-    ) -> Result<Sources> {
-        let declared = &self.ir.function.variables[variable.index()];
-        let first = self.location(variable, self.element_index(args[0])?)?;
-        let sampling = if at == InterpolateAt::Centroid { Sampling::Centroid } else { Sampling::Center };
-        let pair = self.barycentrics(declared, sampling).map(|(pair, weights)| {
-            let offset = match at {
-                InterpolateAt::Centroid => return pair.into(),
-                InterpolateAt::Offset => self.words(args[1]),
-                InterpolateAt::Sample => self.sample_offset(self.get(args[1])),
-            };
-            self.moved_by(&weights, &offset)
-        });
-        let ty = self.ir.function[id].ty;
-        Ok((0..ty.lanes).map(|lane| self.fetch(first + u16::from(lane), pair, ty.bits < 32, declared.kind)).collect())
-    }
-
-    /// The barycentric pair at an offset in pixels, along its slopes across the quad.
-    fn moved_by(&mut self, weights: &[Source], offset: &[Source]) -> Src {
-        let mut moved = Sources::from_slice(weights);
-        for (axis, &distance) in [Axis::X, Axis::Y].into_iter().zip(offset) {
-            let distance = if distance.half { self.convert(distance, DataType::F16, DataType::F32) } else { distance };
-            for (&weight, moved) in weights.iter().zip(&mut moved) {
-                let slope = self.derivative(axis, false, weight);
-                *moved = self.alu(Opcode::MadF32, &[distance, slope, *moved]);
-            }
-        }
-        self.vector(&moved)
-    }
-
     fn prefetch(&mut self) -> Result {
         let function = self.ir.function;
         // A short shader would wait for its prefetches with nothing else to do.
@@ -325,7 +292,7 @@ impl Selector<'_> {
             }
             self.origin = function[id].origin;
             let varying = self.location(variable, element)? + u16::from(lane);
-            let (mask, half) = (self.ir.live.lanes(id), function[id].ty.bits < 32);
+            let (mask, half) = (self.ir.live.lanes(id), self.gives_halves(id));
             let list = &mut self.facts.manifest.prefetches;
             list.push(Prefetch { varying, texture, sampler, register: 0, mask, half });
             let preload = Preload::Prefetch(list.len() - 1);

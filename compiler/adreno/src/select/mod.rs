@@ -12,6 +12,7 @@ mod control;
 mod convert;
 mod fold;
 mod input;
+mod interpolate;
 mod memory;
 mod offset;
 mod older;

@@ -61,7 +61,7 @@ impl Selector<'_> {
                 [Opcode::Gather4r, Opcode::Gather4g, Opcode::Gather4b, Opcode::Gather4a][usize::from(channel % 4)]
             }
         };
-        let half = self.ir.function[id].ty.bits < 32;
+        let half = self.gives_halves(id);
         let ty = if opcode == Opcode::Getlod { DataType::S32 } else { texel_type(image.kind, half) };
         let mut template = Instruction { ty, mask: self.ir.live.lanes(id), ..Instruction::new(opcode) };
         template.flags = shape_flags(ImageType { arrayed: image.arrayed && opcode != Opcode::Getlod, ..image });
@@ -80,6 +80,12 @@ impl Selector<'_> {
             }
         }
         Ok(texel)
+    }
+
+    /// A texel of floats that is only ever narrowed arrives in half registers.
+    pub(super) fn gives_halves(&self, id: InstId) -> bool {
+        let function = self.ir.function;
+        function[id].ty.bits < 32 || self.ir.is_only_used_by(function.value(id), ir::Op::Alu(ir::Alu::F2F))
     }
 
     fn arguments(&mut self, texture: Texture, args: &TextureArgs) -> (Sources, Sources) {

@@ -2,7 +2,7 @@
 
 use spillscope_ir::{Builtin, Interpolation, Kind};
 use spillscope_machine::simulate::number::narrow;
-use spillscope_machine::simulate::{Mask, Memory, Resources, Thread};
+use spillscope_machine::simulate::{Mask, Memory, Resources, Thread, Work};
 use spillscope_run::{Detail, Lookup, Stop};
 
 use super::access::step;
@@ -67,10 +67,15 @@ fn system_value(value: SystemValue, thread: &Thread<'_>) -> [u32; 4] {
     };
     match value {
         SystemValue::Builtin(builtin) => thread.builtin(builtin),
-        SystemValue::Barycentrics { perspective, .. } => {
-            let [_, i, j] =
-                thread.weights(if perspective { Interpolation::Smooth } else { Interpolation::NoPerspective });
+        SystemValue::Barycentrics { perspective, sampling } => {
+            let Work::Fragment { quad, pixel } = thread.work else { return [0; 4] };
+            let interpolation = if perspective { Interpolation::Smooth } else { Interpolation::NoPerspective };
+            let [_, i, j] = quad.primitive.weights(quad.point(pixel, sampling), interpolation);
             [i, j, 0.0, 0.0].map(f32::to_bits)
+        }
+        SystemValue::CentreW => {
+            let Work::Fragment { quad, pixel } = thread.work else { return [0; 4] };
+            [quad.primitive.frag_coord(quad.centre(pixel))[3].recip().to_bits(); 4]
         }
         SystemValue::PixelPosition => [x, y, 0.0, 0.0].map(|position| (position * PIXEL_SCALE) as u32),
         SystemValue::DepthAndW => [depth, inverse_w.recip(), 0.0, 0.0].map(f32::to_bits),

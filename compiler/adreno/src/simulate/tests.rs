@@ -196,3 +196,51 @@ fn no_valid_instruction_makes_it_panic() {
     let ran = valid.take(2000).filter(|&it| run_with(&Manifest { registers: 48, ..manifest() }, &[it]).is_ok()).count();
     assert!(ran > 50, "{ran}");
 }
+
+fn shared(number: u16) -> Operand {
+    r(register::SHARED + number)
+}
+
+fn set_shared(number: u16) -> Instruction {
+    op(Mov, shared(number), &[Operand::immediate(1)])
+}
+
+#[track_caller]
+fn on_a660(code: &[Instruction], expected: Option<&str>) {
+    match (run_with(&Manifest { gpu: "a660".into(), ..manifest() }, code), expected) {
+        (Err(message), Some(expected)) => assert!(message.contains(expected), "{message}"),
+        (result, _) => assert_eq!(result.err().as_deref(), expected),
+    }
+}
+
+#[test]
+fn only_the_scalar_alu_reads_its_own_results_at_once() {
+    let (sum, read) = (op(AddU, shared(1), &[shared(0); 2]), op(AddU, r(1), &[shared(1), r(0)]));
+    on_a660(&[set_shared(0), sum, with(Flags::SS, read)], None);
+    on_a660(&[set_shared(0), sum, idle(6), read], Some("no (ss)"));
+    on_a660(&[set_shared(0), op(AddU, shared(4), &[shared(0).with(Modifiers::HALF); 2])], Some("no (ss)"));
+    on_a660(&[op(Mov, shared(0), &[r(0)]), sum], Some("no (ss)"));
+    let overwrite = op(Mov, shared(0), &[r(0)]);
+    on_a660(&[set_shared(0), with(Flags::SS, sum), overwrite], Some("reads it late"));
+    stops(&[set_shared(0), with(Flags::SS, sum)], "no scalar ALU");
+}
+
+#[test]
+fn each_alu_reaches_only_some_operands() {
+    let stopped = |it, expected| on_a660(&[set_shared(0), with(Flags::SS, it)], Some(expected));
+    stopped(op(AddU, shared(1), &[shared(0), r(0)]), "a thread's registers");
+    stopped(op(MadF32, shared(1), &[shared(0); 3]), "no multiply-add");
+    stopped(op(AddU, r(1), &[shared(0), Operand::constant(0)]), "only one const or shared");
+    stopped(op(MadF32, r(1), &[r(0), shared(0), r(0)]), "second of three");
+    stopped(op(Rcp, r(1), &[shared(0)]), "must write one");
+}
+
+#[test]
+fn one_arm_waits_for_what_the_other_does_to_shared_registers() {
+    let arms = |flags| {
+        let second = with(Flags::JP | flags, op(Mov, shared(0), &[r(0)]));
+        [&diverge()[..], &[branch(Br, 3), set_shared(0), branch(Jump, 2), second, with(Flags::JP, idle(1))]].concat()
+    };
+    on_a660(&arms(Flags::SS), None);
+    on_a660(&arms(Flags::empty()), Some("no (ss)"));
+}

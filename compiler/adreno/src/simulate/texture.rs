@@ -166,8 +166,11 @@ impl Context<'_, '_, '_> {
         let (it, manifest) = (arguments.it, &self.program.manifest);
         let resources = Resources(&manifest.resources);
         match it.opcode {
-            // There is one sample, at the centre.
-            Rgetpos => return Ok([0; 4]),
+            Rgetpos if let Work::Fragment { quad, .. } = self.threads[lane].work => {
+                let [x, y] = quad.sample_offset(arguments.sources[0][0][lane]);
+                return Ok([x, y, 0.0, 0.0].map(f32::to_bits));
+            }
+            Rgetpos => return Err(Stop::new("only a fragment has samples")),
             Rgetinfo => return Ok([1; 4]),
             // A warm-up of the descriptor's cache has no result.
             _ if it.dst.place == Place::Register(register::NONE) => return Ok([0; 4]),

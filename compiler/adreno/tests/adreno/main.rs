@@ -1,6 +1,8 @@
 mod figures;
 mod listings;
 mod results;
+mod samples;
+mod scalar;
 
 use spillscope_adreno::Gpu;
 use spillscope_glsl::Compiled;

@@ -85,7 +85,7 @@ fn compare<T: PartialEq>(
 }
 
 /// Each thread has its index in `i` and a random word in `x`, and leaves its result in `r`.
-fn kernel(gpus: &[&Gpu], declarations: &str, body: &str) {
+pub fn kernel(gpus: &[&Gpu], declarations: &str, body: &str) {
     let extensions: String = EXTENSIONS.map(|name| format!("#extension GL_{name} : enable\n")).concat();
     let text = format!(
         "#version 450\n{extensions}
@@ -113,7 +113,13 @@ fn fragment(gpus: &[&Gpu], declarations: &str, body: &str) {
     };
     let primitive = Primitive { corners: [corner(0.0, 0.0), corner(8.0, 0.0), corner(0.0, 8.0)], front_facing: true };
     let destination = [0.125, 0.25, 0.5, 0.75].map(|grey| [grey; 4]);
-    let quad = Quad { primitive: &primitive, origin: [2, 0], covered: [true, true, true, false], destination };
+    let quad = Quad {
+        multisample: None,
+        primitive: &primitive,
+        origin: [2, 0],
+        covered: [true, true, true, false],
+        destination,
+    };
     compare(gpus, Stage::Fragment, &text, |executor, bindings| executor.fragments(&[quad], bindings));
 }
 
@@ -220,4 +226,10 @@ fn derivatives_interpolation_and_system_values() {
 #[test]
 fn framebuffer_fetch() {
     fragment(ALL, "", "colour = colour * 0.5 + uv.xyxy;");
+}
+
+#[test]
+fn a_discarded_thread_stays_out_of_a_later_loop_that_it_would_never_leave() {
+    let body = "int x = int(gl_FragCoord.x); if (x == 2) discard; while (x != 5) x += 2; colour = vec4(x);";
+    fragment(ALL, "", body);
 }

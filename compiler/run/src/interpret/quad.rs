@@ -1,7 +1,7 @@
 //! What only a fragment shader can do.
 
 use spillscope_ir::eval::{self, Lanes};
-use spillscope_ir::{Axis, Inst, InterpolateAt, Op};
+use spillscope_ir::{Axis, Inst, InterpolateAt, Op, Sampling};
 
 use super::variables::{interpolate, resize};
 use super::{Frame, Group, State, Work};
@@ -27,8 +27,17 @@ impl<'a> Group<'a> {
             Op::IsHelper => [(self.state[thread] != State::Live).into(); 4],
             Op::LoadFramebuffer(_) => from_floats(quad.destination[thread]),
             Op::Interpolate(variable, at) => {
-                let (variable, [x, y]) = (&frame.function.variables[variable.index()], quad.centre(thread));
-                let offset = if at == InterpolateAt::Offset { frame.floats(inst.args[1], thread) } else { [0.0; 4] };
+                let variable = &frame.function.variables[variable.index()];
+                let ([x, y], offset) = match at {
+                    InterpolateAt::Centroid => (quad.point(thread, Sampling::Centroid), [0.0; 2]),
+                    InterpolateAt::Sample => {
+                        (quad.centre(thread), quad.sample_offset(frame.scalar(inst.args[1], thread) as u32))
+                    }
+                    InterpolateAt::Offset => {
+                        let [right, up, ..] = frame.floats(inst.args[1], thread);
+                        (quad.centre(thread), [right, up])
+                    }
+                };
                 let index = frame.scalar(inst.args[0], thread) as u32;
                 let lanes = interpolate(quad.primitive, variable, index, [x + offset[0], y + offset[1]]);
                 resize(lanes, variable.kind, variable.element.bits, inst.ty.bits)

@@ -86,7 +86,9 @@ impl<'a> Group<'a> {
             (_, Work::Vertices(vertices)) => vertices[thread].element(&variable.name, index),
             (_, Work::Control(_) | Work::Evaluation(..) | Work::Geometry(_)) => self.primitive_input(variable, thread),
             (Some(builtin), Work::Quad(quad)) => quad.builtin(thread, builtin, index),
-            (None, Work::Quad(quad)) => interpolate(quad.primitive, variable, index, quad.centre(thread)),
+            (None, Work::Quad(quad)) => {
+                interpolate(quad.primitive, variable, index, quad.point(thread, variable.interface.sampling))
+            }
             (builtin, Work::Workgroup { id, count }) => {
                 let (size, thread) = (self.shader.entry.workgroup, thread as u32);
                 let local = [thread % size[0], thread / size[0] % size[1], thread / (size[0] * size[1])];

@@ -66,8 +66,13 @@ fn helpers_and_discarded_fragments_still_feed_derivatives() {
     let corners =
         [[0.0, 0.0], [64.0, 0.0], [0.0, 64.0]].map(|[x, y]| Corner { window: [x, y, 0.0, 1.0], ..Corner::default() });
     let primitive = Primitive { corners, front_facing: true };
-    let quad =
-        Quad { primitive: &primitive, origin: [2, 3], covered: [false, true, true, true], destination: [[0.0; 4]; 4] };
+    let quad = Quad {
+        multisample: None,
+        primitive: &primitive,
+        origin: [2, 3],
+        covered: [false, true, true, true],
+        destination: [[0.0; 4]; 4],
+    };
     let shaded =
         Interpreter::new(Entry::new(Stage::Fragment), &main, []).fragments(&[quad], &mut Bindings::default()).unwrap();
     let outputs = shaded[0].each_ref().map(|outputs| Some(outputs.as_ref()?.floats("out", 0)));

@@ -47,6 +47,7 @@ impl Draw {
             origins.sort_unstable();
             origins.dedup();
             quads.extend(origins.into_iter().map(|origin| Quad {
+                multisample: None,
                 primitive,
                 origin,
                 covered: in_quad(origin).map(|pixel| self.covers(primitive, pixel)),

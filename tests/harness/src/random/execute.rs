@@ -116,6 +116,7 @@ pub fn observe(shader: &dyn Executor, stage: Stage, seed: u64) -> Result<Observa
             let primitive =
                 Primitive { corners: [[0.0, 0.0], [64.0, 0.0], [0.0, 64.0]].map(corner), front_facing: true };
             let quad = |(origin, last)| Quad {
+                multisample: None,
                 primitive: &primitive,
                 origin,
                 covered: [true, true, true, last],

@@ -73,6 +73,7 @@ fn colour(unit: &Unit, subject: Subject) -> Result<Option<[f32; 4]>, Problem> {
     };
     let primitive = Primitive { corners: [corner(0.0, 0.0), corner(16.0, 0.0), corner(0.0, 16.0)], front_facing: true };
     let quad = Quad {
+        multisample: None,
         primitive: &primitive,
         origin: [2, 4],
         covered: [true, false, false, false],
