@@ -33,7 +33,8 @@ pub fn lenses(view: &View<'_>) -> Vec<CodeLens> {
         let mut targets = shown.settings.targets();
         let name = match module.entry_points.iter().find(|point| point.function == index) {
             Some(point) => {
-                targets.retain(|gpu| point.entry.stage == Stage::Vertex && gpu.has_binning_variant());
+                let entry = shown.settings.recipe.next_stage.map_or(point.entry, |next| next.after(point.entry));
+                targets.retain(|gpu| entry.is_binned() && gpu.has_binning_variant());
                 binning_name(&point.name)
             }
             None => function.key.to_string(),
@@ -118,7 +119,9 @@ fn detail(compiled: &Compiled, figures: &RecordFigures, names_target: bool, vari
     });
     parts.extend((figures.varying_bytes > 0).then(|| format!("{} B of varyings", figures.varying_bytes)));
     parts.extend((figures.early_depth == Some(false)).then(|| "late depth test".into()));
-    if compiled.entry.stage == Stage::Vertex {
+    if let Some(next) = compiled.entry.next {
+        parts.push(format!("feeds {}", next.name()));
+    } else if compiled.entry.stage == Stage::Vertex {
         parts.push(if figures.linked == Some(true) { "linked" } else { "unlinked" }.into());
     }
     parts.extend(variant.map(|name| format!("variant {name}")));

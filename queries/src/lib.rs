@@ -33,7 +33,7 @@ pub use link::Link;
 pub use module::{EntryPoint, Failure, FunctionInfo, Module, Named, contains, short_name};
 pub use pipeline::binning_name;
 pub use project::{PROJECT_FILE, Thresholds, project_schema};
-pub use settings::{Budget, Define, Limit, Preset, Recipe, Settings, Variant, parse_define, parse_stage};
+pub use settings::{Budget, Define, Limit, NextStage, Preset, Recipe, Settings, Variant, parse_define, parse_stage};
 pub use source::{Location, Source};
 pub use spillscope_ir::Stage;
 pub use spillscope_source::{FileId, Span, navigation};

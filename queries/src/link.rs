@@ -33,6 +33,10 @@ pub(crate) fn link<'db>(
     };
     let front = front(db, partner);
     let name = front.module.root().file_name().to_owned();
+    let between = if wanted == Stage::Fragment { point.entry.next } else { None };
+    if let Some(between) = between {
+        return alone(Link::Refused(format!("a {} shader stands between it and `{name}`", between.name())));
+    }
     let others: Vec<_> = front.module.entry_points.iter().filter(|other| other.entry.stage == wanted).collect();
     let [other] = others.as_slice() else {
         return alone(Link::Refused(format!(

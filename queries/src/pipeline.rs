@@ -16,7 +16,7 @@ use crate::database::Db;
 use crate::front::{Front, front};
 use crate::guard::guarded;
 use crate::link::{self, Link};
-use crate::module::{Failure, Module, short_name};
+use crate::module::{EntryPoint, Failure, Module, short_name};
 use crate::plan::Build;
 use crate::shared::Shared;
 use crate::timings::Step;
@@ -222,9 +222,14 @@ fn compile_entry_points<'db>(db: &'db dyn Db, build: Build<'db>, binning: bool) 
     let mut closures = Closures::new(db, front);
     let wanted =
         front.module.entry_points.iter().filter(|point| build.entry(db).iter().all(|name| *name == point.name));
-    let compile = |point: &crate::module::EntryPoint| {
+    let next = build.unit(db).recipe(db).next_stage;
+    let placed = |point: &EntryPoint| EntryPoint {
+        entry: next.map_or(point.entry, |next| next.after(point.entry)),
+        ..point.clone()
+    };
+    let compile = |point: EntryPoint| {
         let name = if binning { binning_name(&point.name) } else { point.name.clone() };
-        let linked = build.partner(db).map(|partner| link::link(db, &mut closures, point, partner));
+        let linked = build.partner(db).map(|partner| link::link(db, &mut closures, &point, partner));
         let (link, fragment) = linked.unwrap_or((Link::Unlinked, None));
         let request = Request {
             function: point.function,
@@ -237,7 +242,7 @@ fn compile_entry_points<'db>(db: &'db dyn Db, build: Build<'db>, binning: bool) 
         };
         Arc::new(compile(db, build, &mut closures, request))
     };
-    wanted.filter(|point| !binning || point.entry.stage == Stage::Vertex).map(compile).collect()
+    wanted.map(placed).filter(|point| !binning || point.entry.is_binned()).map(compile).collect()
 }
 
 /// A function that is to be compiled by itself.

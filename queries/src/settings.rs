@@ -7,7 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use spillscope_glsl_syntax::Version;
-use spillscope_ir::Stage;
+use spillscope_ir::{Entry, Stage, Topology};
 
 use crate::Gpu;
 
@@ -67,6 +67,7 @@ fn replace_unless_empty<T: Clone>(earlier: &mut Vec<T>, later: &[T]) {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub stage: Option<Stage>,
+    pub next_stage: Option<NextStage>,
     pub defines: Vec<Define>,
     pub include_dirs: Vec<PathBuf>,
     /// For a file without `#version`.
@@ -80,6 +81,7 @@ pub struct Recipe {
 impl Recipe {
     fn apply(&mut self, later: &Recipe) {
         self.stage = later.stage.or(self.stage);
+        self.next_stage = later.next_stage.or(self.next_stage);
         self.define(&later.defines);
         self.include_dirs.splice(0..0, later.include_dirs.iter().cloned());
         self.version = later.version.or(self.version);
@@ -94,6 +96,46 @@ impl Recipe {
         for define in defines {
             self.defines.retain(|(name, _)| *name != define.0);
             self.defines.push(define.clone());
+        }
+    }
+}
+
+/// What takes a shader's outputs, where that changes its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NextStage {
+    Shader(Stage),
+    /// The tessellator, with this domain.
+    Tessellator(Topology),
+}
+
+impl NextStage {
+    /// It means nothing to a stage that it cannot follow, so that it can be set for a whole folder.
+    pub fn after(self, mut entry: Entry) -> Entry {
+        match (entry.stage, self) {
+            (Stage::Vertex, Self::Shader(next @ (Stage::TessControl | Stage::Geometry)))
+            | (Stage::TessEvaluation, Self::Shader(next @ Stage::Geometry)) => entry.next = Some(next),
+            // A driver supplies the control shader that a program lacks.
+            (Stage::Vertex, Self::Shader(Stage::TessEvaluation) | Self::Tessellator(_)) => {
+                entry.next = Some(Stage::TessControl)
+            }
+            (Stage::TessControl, Self::Tessellator(domain)) => entry.primitives.input = Some(domain),
+            _ => {}
+        }
+        entry
+    }
+}
+
+impl FromStr for NextStage {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match (parse_stage(name), Topology::DOMAINS.into_iter().find(|domain| domain.name() == name)) {
+            (Ok(stage), _) if stage.takes_primitives() || stage == Stage::Fragment => Ok(Self::Shader(stage)),
+            (_, Some(domain)) => Ok(Self::Tessellator(domain)),
+            _ => Err(format!(
+                "`{name}` cannot come next: name tess-control, tess-evaluation, geometry or fragment, or for \
+                 tessellation its domain: triangles, quads or isolines"
+            )),
         }
     }
 }

@@ -4,7 +4,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use clap::Args;
-use spillscope_queries::{Define, Gpu, Preset, Recipe, Settings, Stage, normalise, parse_define, parse_stage};
+use spillscope_queries::{
+    Define, Gpu, NextStage, Preset, Recipe, Settings, Stage, normalise, parse_define, parse_stage,
+};
 
 use super::output;
 
@@ -17,6 +19,9 @@ pub struct Options {
     /// The stage, in place of what the file's name or text says
     #[arg(long, value_parser = parse_stage)]
     stage: Option<Stage>,
+    /// What takes the outputs: tess-control or geometry, or after tess-control triangles, quads or isolines
+    #[arg(long, value_name = "STAGE")]
+    next_stage: Option<NextStage>,
     /// The only entry point to compile
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
@@ -59,7 +64,13 @@ impl Options {
             }
         }
         let include_dirs = self.include_dirs.iter().map(|folder| normalise(folder)).collect();
-        let mut recipe = Recipe { stage: self.stage, preset: self.preset, include_dirs, ..Recipe::default() };
+        let mut recipe = Recipe {
+            stage: self.stage,
+            next_stage: self.next_stage,
+            preset: self.preset,
+            include_dirs,
+            ..Recipe::default()
+        };
         recipe.define(&self.defines);
         let (entry, register_limit) = (self.entry.clone(), self.register_limit);
         Ok(Settings { targets, recipe, entry, register_limit, is_complete: self.no_project, ..Settings::default() })

@@ -10,4 +10,5 @@ mod navigation;
 mod pipelines;
 mod projects;
 mod server;
+mod stages;
 mod typing;

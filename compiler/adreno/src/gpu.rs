@@ -43,7 +43,9 @@ bitflags::bitflags! {
         const IDLE_AFTER_PREDICATION = 1 << 4;
         /// So must the switch from one predicated arm to the other.
         const IDLE_BETWEEN_ARMS = 1 << 5;
-        /// A compute shader ends with `lock` and `unlock`.
+        /// Vertices reach a control shader through shared memory, and not through the wave's own.
+const PATCHES_IN_SHARED_MEMORY = 1 << 16;
+/// A compute shader ends with `lock` and `unlock`.
         const LOCK_BEFORE_END = 1 << 6;
         /// An ALU computes once a wave, on the shared registers.
         const SCALAR_ALU = 1 << 7;

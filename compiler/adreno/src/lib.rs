@@ -14,6 +14,7 @@ mod profile;
 mod scalar;
 mod schedule;
 mod select;
+mod stages;
 mod target;
 mod timing;
 

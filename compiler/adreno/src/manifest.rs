@@ -3,7 +3,7 @@
 //! Registers and consts are counted in components, so `r2.y` is 9. Half registers have their own numbers.
 
 use serde::{Deserialize, Serialize};
-use spillscope_ir::{Builtin, Sampling, Stage};
+use spillscope_ir::{Builtin, Primitives, Sampling, Stage};
 use spillscope_machine::layout::{Declaration, ResourceSlot, UniformSlot};
 
 use crate::isa::{Generation, Operand, Place};
@@ -43,6 +43,8 @@ pub struct Manifest {
     /// A texture that brings its own sampler has the same slot in both tables.
     pub resources: Vec<ResourceSlot>,
     pub framebuffer_reads: Vec<FramebufferRead>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<Exchange>,
 }
 
 impl Manifest {
@@ -70,6 +72,7 @@ impl Manifest {
             default_block: None,
             resources: Vec::new(),
             framebuffer_reads: Vec::new(),
+            exchange: None,
         }
     }
 }
@@ -98,6 +101,81 @@ pub enum SystemValue {
     CentreW,
     /// 0 for the front, and -1 for the back.
     Face,
+    /// From `r0.x`: the thread's place among the patches in local memory, the patch's in the buffers, and the primitive's ID.
+    ControlHeader,
+    /// From `r0.x`: the thread's place among the primitives in local memory, and the primitive's ID.
+    GeometryHeader,
+    /// The place in the buffers of the patch that is being evaluated.
+    PatchId,
+    /// The first two lanes of `gl_TessCoord`.
+    TessCoord,
+}
+
+impl SystemValue {
+    /// What a stage that is chained to finds in `r0`, and its components.
+    pub fn header_of(stage: Stage) -> (Self, u8) {
+        if stage == Stage::TessControl { (Self::ControlHeader, 3) } else { (Self::GeometryHeader, 2) }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Builtin(builtin) => builtin.name(),
+            Self::Barycentrics { sampling: Sampling::Center, .. } => "barycentrics",
+            Self::Barycentrics { sampling: Sampling::Centroid, .. } => "barycentrics at the centroid",
+            Self::Barycentrics { sampling: Sampling::Sample, .. } => "barycentrics at the sample",
+            Self::CentreW => "w at the centre",
+            Self::PixelPosition => "gl_FragCoord.xy",
+            Self::DepthAndW => "gl_FragCoord.zw",
+            Self::Face => "gl_FrontFacing",
+            Self::ControlHeader => "header, patch ID and gl_PrimitiveID",
+            Self::GeometryHeader => "header and gl_PrimitiveID",
+            Self::PatchId => "patch ID",
+            Self::TessCoord => "gl_TessCoord.xy",
+        }
+    }
+}
+
+/// What a geometry or tessellation shader, or one that chains to them, passes through memory.
+///
+/// Lanes are packed at their declared width. In local memory, a primitive's vertices follow each other, and so do a
+/// variable's elements. In the buffer of patches, each element of a variable is there for all vertices before the
+/// next. The buffer of factors has a word for each patch's primitive ID, then one for each level of the domain.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub primitives: Option<Primitives>,
+    /// The stage that the code chains to.
+    pub next: Option<Stage>,
+    /// In the order of [`ConstSource::PrimitiveMap`].
+    pub inputs: Vec<Declaration>,
+    pub outputs: Vec<Stored>,
+    /// The size of a vertex in local memory, or of a patch in its buffer.
+    pub output_bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stored {
+    #[serde(flatten)]
+    pub variable: Declaration,
+    /// In bytes from the start of the vertex or the patch.
+    pub offset: u32,
+}
+
+impl Stored {
+    /// An element takes whole vec4s.
+    pub fn element_bytes(lanes_bytes: u32) -> u32 {
+        lanes_bytes.next_multiple_of(16)
+    }
+}
+
+impl Exchange {
+    fn header(&self, stage: Stage) -> impl Iterator<Item = String> {
+        let domain = self.primitives.and_then(|it| it.input).filter(|_| stage == Stage::TessControl);
+        let inputs = (0..).zip(&self.inputs).map(|(index, input)| format!("in map[{index}]: {}", input.name));
+        let outputs = self.outputs.iter().map(|output| format!("out byte {}: {}", output.offset, output.variable.name));
+        (inputs.chain(outputs))
+            .chain(domain.map(|domain| format!("tessellation levels for {}", domain.name())))
+            .chain(self.next.map(|next| format!("chains to a {} shader", next.name())))
+    }
 }
 
 /// One element of an attribute or an output. Lane n is in `register` plus n.
@@ -173,6 +251,13 @@ pub enum ConstSource {
     ImagePitches {
         slot: u32,
     },
+    /// The bytes of a primitive and of a vertex in local memory, the words of a patch in its buffer, and the vertices
+    /// of the patch that the shader takes.
+    PrimitiveParameters,
+    /// The 64-bit addresses of the buffer of patches and the buffer of factors.
+    TessellationBuffers,
+    /// Where the stage before puts each of [`Exchange::inputs`]: in bytes in local memory, and in words in a patch.
+    PrimitiveMap,
 }
 
 fn register_name(register: u16, half: bool) -> Operand {
@@ -191,16 +276,7 @@ impl spillscope_machine::program::Manifest for Manifest {
     fn header(&self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.sample_shading.then(|| "runs once for each sample".to_owned()));
         for input in &self.system_values {
-            let name = match input.value {
-                SystemValue::Builtin(builtin) => builtin.name(),
-                SystemValue::Barycentrics { sampling: Sampling::Center, .. } => "barycentrics",
-                SystemValue::Barycentrics { sampling: Sampling::Centroid, .. } => "barycentrics at the centroid",
-                SystemValue::Barycentrics { sampling: Sampling::Sample, .. } => "barycentrics at the sample",
-                SystemValue::CentreW => "w at the centre",
-                SystemValue::PixelPosition => "gl_FragCoord.xy",
-                SystemValue::DepthAndW => "gl_FragCoord.zw",
-                SystemValue::Face => "gl_FrontFacing",
-            };
+            let name = input.value.name();
             lines.push(format!("in {}: {name}", register_name(input.register, input.half)));
         }
         for (direction, list) in [("in", &self.attributes), ("out", &self.outputs)] {
@@ -209,6 +285,7 @@ impl spillscope_machine::program::Manifest for Manifest {
                 lines.push(format!("{direction} {}: {name}", register_name(entry.register, entry.half)));
             }
         }
+        lines.extend(self.exchange.iter().flat_map(|exchange| exchange.header(self.stage)));
         for varying in &self.varyings {
             lines.push(format!("varying {}: {}", varying.first, element_name(&varying.variable, varying.element)));
         }
@@ -223,6 +300,9 @@ impl spillscope_machine::program::Manifest for Manifest {
                 }
                 ConstSource::Block { slot, offset, bytes } => format!("{bytes} bytes of block {slot} from {offset}"),
                 ConstSource::Builtin { builtin } => builtin.name().to_owned(),
+                ConstSource::PrimitiveParameters => "the strides of primitives, vertices and patches".into(),
+                ConstSource::TessellationBuffers => "the addresses of patches and factors".into(),
+                ConstSource::PrimitiveMap => "the map of inputs".into(),
                 ConstSource::BlockAddress { slot } => format!("the address of block {slot}"),
                 ConstSource::ImagePitches { slot } => format!("the pitches of image {slot}"),
             };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use spillscope_ir::{Entry, Origins, Shader, Stage};
 use spillscope_machine::allocate::{self, Allocation, Placement};
 use spillscope_machine::encoding::Word;
+use spillscope_machine::layout::Declaration;
 use spillscope_machine::mir::Op;
 use spillscope_machine::program::{Figures, Program, Samples, SharedValue};
 use spillscope_machine::target::{Build, Description, Options, Staged, Target, Unsupported};
@@ -17,6 +18,7 @@ use crate::manifest::Manifest;
 use crate::occupancy::{Residency, SHARED_MEMORY_BYTES};
 use crate::operation::{Function, Operation, is_half};
 use crate::select::Facts;
+use crate::stages::{self, Lowered};
 use crate::{Gpu, emit, isa, profile, scalar, schedule, select, simulate};
 
 /// The 16-bit units of a vec4.
@@ -57,10 +59,10 @@ impl Target for Gpu {
 
     fn schedule(&self, shader: Shader<'_>, options: Options, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
         let entry = shader.entry;
-        if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        if entry.stage == Stage::Blend {
             return Err(Unsupported::new(format!("{} shaders are not compiled for Adreno", entry.stage.name())));
         }
-        let is_binning = options.binning && entry.stage == Stage::Vertex;
+        let is_binning = options.binning && entry.is_binned();
         // Both variants are fed by the same vertex fetch.
         let mut attributes = Vec::new();
         if is_binning && self.is_modern() {
@@ -68,15 +70,20 @@ impl Target for Gpu {
             let Allocated { allocation, context } = staged(&full)?;
             attributes = emit::with_registers(&allocation.function, &context.facts).attributes;
         }
+        let Lowered { function: lowered, exchange } = stages::lower(self, shader)?;
         let profile = profile::profile(self, entry.stage);
-        let specialised =
-            spillscope_opt::specialise(shader, &profile, &mut Lowering::new(self, shader, is_binning), poll)
-                .map_err(|error| Unsupported::new(error.to_string()))?;
+        let specialised = spillscope_opt::specialise(
+            Shader { function: &lowered, ..shader },
+            &profile,
+            &mut Lowering::new(self, shader, is_binning),
+            poll,
+        )
+        .map_err(|error| Unsupported::new(error.to_string()))?;
         let natural_limit = Residency::new(self, entry).register_limit(select::has_barrier(&specialised.main));
         let register_limit = options.register_limit.map_or(natural_limit, |limit| limit.clamp(1, natural_limit));
 
-        let (mut function, facts) =
-            select::select(self, entry, &specialised, register_limit, &attributes).map_err(|error| {
+        let (mut function, facts) = select::select(self, entry, &specialised, register_limit, &attributes, exchange)
+            .map_err(|error| {
                 let is_known = shader.function.insts.iter().any(|inst| inst.origin == error.origin);
                 if is_known { error } else { Unsupported::new(error.message) }
             })?;
@@ -208,8 +215,11 @@ fn is_half_heavy(function: &Function) -> bool {
 }
 
 fn varying_bytes(manifest: &Manifest) -> u32 {
+    let is_varying = |variable: &Declaration| variable.builtin.is_none() && variable.name != stages::VERTEX_FLAGS;
     let written =
-        manifest.outputs.iter().filter(|output| manifest.stage != Stage::Fragment && output.variable.builtin.is_none());
+        manifest.outputs.iter().filter(|output| manifest.stage != Stage::Fragment && is_varying(&output.variable));
     let masks = written.map(|output| output.mask).chain(manifest.varyings.iter().map(|varying| varying.mask));
-    masks.map(|mask| 4 * mask.count_ones()).sum()
+    let stored = manifest.exchange.iter().flat_map(|exchange| &exchange.outputs).map(|output| &output.variable);
+    let stored = stored.filter(|variable| is_varying(variable)).map(|it| it.len * u32::from(it.lanes * (it.bits / 8)));
+    masks.map(|mask| 4 * mask.count_ones()).chain(stored).sum()
 }

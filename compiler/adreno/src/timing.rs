@@ -57,7 +57,7 @@ impl Delays {
     pub fn before(self, reader: Opcode, index: usize, forwarded: bool) -> u32 {
         use Opcode::*;
         let late = match (reader, index) {
-            (End, _) => return 0,
+            (End | Chmask, _) => return 0,
             (MadF16 | MadF32 | MadU24 | MadS24 | MadshM16, 2) => self.addend,
             (Swz, 1) => 1,
             _ => 0,

@@ -39,10 +39,11 @@ pub(crate) fn schedule(
     poll: &dyn Fn(),
 ) -> Result<Scheduled, Unsupported> {
     let entry = shader.entry;
-    if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+    let stage = entry.next.unwrap_or(entry.stage);
+    if !matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
         return Err(Unsupported::new(format!(
             "{} shaders are not compiled for AGX, which has no such stage",
-            entry.stage.name()
+            stage.name()
         )));
     }
     let limit = gpu::most_registers(entry.workgroup_threads())

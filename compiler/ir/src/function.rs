@@ -231,6 +231,11 @@ impl Entry {
         }
     }
 
+    /// Whether it is a vertex shader whose positions go straight to the rasteriser.
+    pub const fn is_binned(&self) -> bool {
+        matches!(self.stage, Stage::Vertex) && self.next.is_none()
+    }
+
     pub const fn workgroup_threads(&self) -> u32 {
         self.workgroup[0].saturating_mul(self.workgroup[1]).saturating_mul(self.workgroup[2])
     }

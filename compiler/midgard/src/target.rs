@@ -77,7 +77,7 @@ fn bundled(code: &Code, width: Width) -> Code {
 }
 
 fn most_work_registers(shader: Shader<'_>, options: Options) -> Result<u8, Unsupported> {
-    let threads = match shader.entry.stage {
+    let threads = match shader.entry.next.unwrap_or(shader.entry.stage) {
         Stage::Blend => return Ok(BLEND_REGISTERS),
         Stage::Vertex | Stage::Fragment => 1,
         Stage::Compute => shader.entry.workgroup_threads(),

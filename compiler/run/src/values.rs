@@ -28,6 +28,10 @@ impl Values {
         self.0.insert(name.into(), elements);
     }
 
+    pub fn remove(&mut self, name: &str) -> Option<Vec<Lanes>> {
+        self.0.remove(name)
+    }
+
     pub fn element_mut(&mut self, name: &str, index: u32) -> &mut Lanes {
         let elements = self.0.entry(name.into()).or_default();
         elements.resize(elements.len().max(index as usize + 1), Lanes::default());

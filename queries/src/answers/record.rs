@@ -97,7 +97,8 @@ impl Compiled {
             samples: program.samples.total,
             dependent_reads: program.samples.dependent,
             varying_bytes: program.varying_bytes,
-            linked: is(&[Stage::Vertex, Stage::Fragment]).then_some(matches!(self.link, Link::Linked { .. })),
+            linked: (is(&[Stage::Vertex, Stage::Fragment]) && self.entry.next.is_none())
+                .then_some(matches!(self.link, Link::Linked { .. })),
             early_depth: is(&[Stage::Fragment]).then(|| self.late_depth_causes().next().is_none()),
         })
     }

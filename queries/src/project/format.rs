@@ -12,7 +12,7 @@ use spillscope_ir::Stage;
 
 use crate::Gpu;
 use crate::files::normalise;
-use crate::settings::{self, Budget, Define, Limit, Preset, Recipe, Settings, Variant};
+use crate::settings::{self, Budget, Define, Limit, NextStage, Preset, Recipe, Settings, Variant};
 
 /// Declares a table with the keys that say how to compile, after its own. Flattening a shared struct instead would
 /// lose positions, and let misspelt keys pass.
@@ -35,6 +35,9 @@ macro_rules! section {
             vulkan: Option<bool>,
             /// The stage, in place of what the file's name or text says.
             stage: Option<StageName>,
+            /// What takes the shader's outputs: "tess-control" or "geometry", or after a tessellation control shader
+            /// "triangles", "quads" or "isolines".
+            next_stage: Option<NextStageName>,
             /// The only entry point to compile.
             entry: Option<String>,
             /// What an engine puts around the shader.
@@ -60,6 +63,7 @@ macro_rules! section {
                     targets: self.targets.iter().flatten().map(|target| target.0).collect(),
                     recipe: Recipe {
                         stage: self.stage.map(|stage| stage.0),
+                        next_stage: self.next_stage.map(|next| next.0),
                         defines: self.defines.as_ref().map(|defines| defines.0.clone()).unwrap_or_default(),
                         include_dirs: paths(&self.include),
                         version: self.version.map(|version| version.0),
@@ -166,6 +170,7 @@ macro_rules! named {
 
 named!(TargetName(Gpu), str::parse);
 named!(StageName(Stage), settings::parse_stage);
+named!(NextStageName(NextStage), str::parse);
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "Scalar")]

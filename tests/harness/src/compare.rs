@@ -1,12 +1,16 @@
-//! Runs any vertex or fragment shader on made-up inputs, as it was lowered and again after it was compiled.
+//! Runs any graphics shader on made-up inputs, as it was lowered and again after it was compiled.
 //!
 //! Inputs are small positive numbers and textures are smooth, so that most shaders are well conditioned on them. One
 //! that hashes its inputs or sits on a threshold can still differ without being wrong, so read a mismatch before
 //! blaming the compiler.
 
 use spillscope_glsl_syntax::Stage;
-use spillscope_ir::{Dimension, Function, ImageType, Kind, ResourceKind, Storage, eval};
-use spillscope_run::{Bindings, Corner, Executor, Filter, Image, Primitive, Quad, Sampler, Texture, Values, Wrap};
+use spillscope_ir::{
+    self as ir, Builtin, Dimension, Entry, Function, ImageType, Kind, ResourceKind, Storage, Topology, eval,
+};
+use spillscope_run::{
+    Bindings, Corner, Executor, Filter, Image, Patch, PatchPoint, Primitive, Quad, Sampler, Texture, Values, Wrap,
+};
 
 use crate::{Problem, Subject, Unit};
 
@@ -14,13 +18,18 @@ use crate::{Problem, Subject, Unit};
 const TOLERANCE: f64 = 0.02;
 const BUFFER_WORDS: usize = 4096;
 const TEXTURE_SIDE: u32 = 16;
+const PRIMITIVES: u64 = 20;
+const PATCH_VERTICES: u32 = 4;
 
 pub fn compare(text: &str, stage: Stage, subject: Subject) -> Result<(), Problem> {
     Problem::catch(|| {
         let unit = Unit::compile(text, stage)?;
-        let reference = outputs(&unit.main, stage, &*unit.executor(Subject::Lowered)?);
+        let reference = outputs(&unit, &*unit.executor(Subject::Lowered)?);
         let expected = reference.map_err(|_| Problem::Skipped("it does not finish on these inputs".into()))?;
-        let actual = outputs(&unit.main, stage, &*unit.executor(subject)?)?;
+        let actual = outputs(&unit, &*unit.executor(subject)?)?;
+        if expected.len() != actual.len() {
+            return Err(Problem::Wrong(format!("it makes {} vertices, not {}", actual.len(), expected.len())));
+        }
         expected.iter().zip(&actual).enumerate().try_for_each(|(thread, pair)| {
             let difference = match pair {
                 (Some(expected), Some(actual)) => difference(&unit.main, expected, actual),
@@ -50,11 +59,14 @@ fn difference(shader: &Function, expected: &Values, actual: &Values) -> Option<S
     })
 }
 
-fn outputs(shader: &Function, stage: Stage, executor: &dyn Executor) -> Result<Vec<Option<Values>>, Problem> {
-    let random = &mut fastrand::Rng::with_seed(1);
+fn outputs(unit: &Unit, executor: &dyn Executor) -> Result<Vec<Option<Values>>, Problem> {
+    let (shader, stage, random) = (&unit.main, unit.entry.stage, &mut fastrand::Rng::with_seed(1));
     let mut bindings = bindings(shader, random);
+    if stage.takes_primitives() {
+        return Ok(primitive_outputs(unit, executor, &mut bindings, random)?.into_iter().map(Some).collect());
+    }
     let inputs = [(); 3].map(|()| values(shader, Storage::Input, random));
-    if stage == Stage::Vertex {
+    if stage == ir::Stage::Vertex {
         return Ok(executor.vertices(&inputs, &mut bindings)?.into_iter().map(Some).collect());
     }
     let windows = [[0.0, 0.0, 0.2, 1.0], [12.0, 0.0, 0.5, 0.5], [0.0, 12.0, 0.7, 0.8]];
@@ -70,6 +82,41 @@ fn outputs(shader: &Function, stage: Stage, executor: &dyn Executor) -> Result<V
     Ok(executor.fragments(&[([2, 2], true), ([6, 0], false)].map(quad), &mut bindings)?.into_iter().flatten().collect())
 }
 
+/// The vertices that come of enough primitives to fill several waves. A patch's own outputs follow its vertices.
+fn primitive_outputs(
+    unit: &Unit,
+    executor: &dyn Executor,
+    bindings: &mut Bindings,
+    random: &mut fastrand::Rng,
+) -> Result<Vec<Values>, Problem> {
+    let Entry { stage, primitives, .. } = unit.entry;
+    let size = primitives.input.filter(|_| stage == ir::Stage::Geometry).map_or(PATCH_VERTICES, Topology::vertices);
+    let patch = |id| {
+        let vertices = (0..size).map(|_| values(&unit.main, Storage::Input, random)).collect();
+        let mut shared = values(&unit.main, Storage::Input, random);
+        shared.insert(Builtin::PrimitiveId.name(), vec![[id; 4]]);
+        Patch { vertices, shared }
+    };
+    let patches: Vec<Patch> = (0..PRIMITIVES).map(patch).collect();
+    Ok(match stage {
+        ir::Stage::Geometry => {
+            let emitted = executor.geometry(&patches, bindings)?.into_iter();
+            // Each strip starts with an empty vertex, so that a wrong start moves the rest.
+            emitted.flat_map(|it| it.starts_strip.then(Values::default).into_iter().chain([it.outputs])).collect()
+        }
+        ir::Stage::TessControl => executor
+            .control(&patches, bindings)?
+            .into_iter()
+            .flat_map(|it| it.vertices.into_iter().chain([it.shared]))
+            .collect(),
+        _ => {
+            let third = if primitives.input == Some(Topology::Triangles) { 0.375 } else { 0.0 };
+            let point = |index| PatchPoint { patch: index / 4, coordinates: [0.125, 0.5, third] };
+            executor.evaluate(&patches, &(0..4 * patches.len()).map(point).collect::<Vec<_>>(), bindings)?
+        }
+    })
+}
+
 fn small_float(random: &mut fastrand::Rng) -> f64 {
     0.1 + 0.8 * random.f64()
 }
@@ -78,7 +125,7 @@ fn values(shader: &Function, storage: Storage, random: &mut fastrand::Rng) -> Va
     let mut values = Values::default();
     for variable in shader.variables.iter().filter(|variable| variable.storage == storage) {
         let mut lane = || match variable.kind {
-            _ if variable.interface.builtin.is_some() => 0,
+            _ if variable.interface.builtin.is_some() && variable.interface.rate == ir::Rate::Thread => 0,
             Kind::Float => eval::from_float(small_float(random), variable.element.bits),
             Kind::Bool => random.u64(..2),
             Kind::Int | Kind::Uint => random.u64(1..3),

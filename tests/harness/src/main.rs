@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use rayon::prelude::*;
-use spillscope_glsl_syntax::Stage;
+
 use spillscope_harness::parser_tests::{self, Outcome, Tally};
 use spillscope_harness::random::RandomShader;
 use spillscope_harness::{Problem, Subject, compare, piglit};
@@ -20,7 +20,7 @@ enum Command {
     Piglit(Piglit),
     /// Checks piglit's parser tests. Succeeds if none panics, and no valid one that needs no extension gets an error.
     Parser(ParserTests),
-    /// Compares the outputs of `.vert` and `.frag` files on made-up inputs with those of their lowered IR.
+    /// Compares the outputs of graphics shaders on made-up inputs with those of their lowered IR.
     Compare(Files),
 }
 
@@ -85,9 +85,10 @@ fn main() -> std::io::Result<ExitCode> {
         Command::Piglit(Piglit { files, grid }) => {
             run_files(&files, &["shader_test"], |_, text| piglit::run(text, files.target, grid))?
         }
-        Command::Compare(files) => run_files(&files, &["vert", "frag"], |path, text| {
-            let is_vertex = path.extension().is_some_and(|extension| extension == "vert");
-            compare(text, if is_vertex { Stage::Vertex } else { Stage::Fragment }, files.target)
+        Command::Compare(files) => run_files(&files, &["vert", "tesc", "tese", "geom", "frag"], |path, text| {
+            let extension = path.extension().unwrap_or_default().to_string_lossy();
+            let stage = spillscope_queries::parse_stage(&extension).map_err(Problem::Skipped)?;
+            compare(text, spillscope_glsl::checked_stage(stage), files.target)
         })?,
     };
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

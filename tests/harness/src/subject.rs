@@ -103,7 +103,7 @@ impl fmt::Display for Subject {
 /// One shader, through the front end and the passes that every GPU shares.
 #[derive(Debug)]
 pub struct Unit {
-    entry: Entry,
+    pub entry: Entry,
     lowered: Vec<Function>,
     /// Its tables list every variable and resource that the shader uses.
     pub main: Function,

@@ -68,6 +68,10 @@ impl Pending {
         self.long.insert(span);
     }
 
+    pub fn expect_anything(&mut self) {
+        self.after_barrier = true;
+    }
+
     pub fn has_recent_writes(&self) -> bool {
         !self.recent.is_empty()
     }

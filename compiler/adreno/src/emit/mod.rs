@@ -1,6 +1,7 @@
 //! From allocated code to bytes: real registers, the waits and delays that the hardware leaves to us, and branches.
 
 mod assemble;
+mod chain;
 pub(crate) mod hazards;
 mod legalise;
 mod link;
@@ -30,6 +31,7 @@ pub(crate) const UNITS: usize = (SEPARATE_HALVES + COMPONENTS) as usize;
 /// Makes ordered code runnable. Gives the depth of its branch stack.
 pub(crate) fn finish(code: &mut Code, gpu: &Gpu, stage: Stage) -> u32 {
     marks::end_of_varyings(code, gpu);
+    chain::take_over(code, stage);
     marks::last_uses_of_index(code);
     marks::idle_around_predication(code);
     legalise::legalise(code, gpu);
@@ -47,7 +49,7 @@ pub(crate) fn finish(code: &mut Code, gpu: &Gpu, stage: Stage) -> u32 {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Code {
-    /// The last holds only `end`.
+    /// The last holds only `end`, or what chains to the next stage.
     pub blocks: Vec<Block>,
     /// The first block after the preamble.
     pub main: usize,

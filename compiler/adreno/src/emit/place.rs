@@ -87,6 +87,9 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
         last.insts[0].instruction.flags |= Flags::SS | Flags::SY;
     }
     code.blocks.push(last);
+    if manifest.exchange.as_ref().is_some_and(|exchange| exchange.next.is_some()) {
+        super::chain::hand_on(&mut code);
+    }
     close_blocks(&mut code, gpu);
     code
 }

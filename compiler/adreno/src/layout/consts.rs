@@ -73,15 +73,15 @@ impl ConstFile {
     }
 
     pub fn builtin(&mut self, builtin: Builtin) -> Option<u16> {
-        self.given_by_driver(ConstSource::Builtin { builtin })
+        self.given_by_driver(ConstSource::Builtin { builtin }, 1)
     }
 
     pub fn block_address(&mut self, slot: u32) -> Option<u16> {
-        self.given_by_driver(ConstSource::BlockAddress { slot })
+        self.given_by_driver(ConstSource::BlockAddress { slot }, 1)
     }
 
     pub fn image_pitches(&mut self, slot: u32) -> Option<u16> {
-        self.given_by_driver(ConstSource::ImagePitches { slot })
+        self.given_by_driver(ConstSource::ImagePitches { slot }, 1)
     }
 
     /// The vec4s in use, and what fills them.
@@ -89,11 +89,12 @@ impl ConstFile {
         (self.used, self.ranges)
     }
 
-    fn given_by_driver(&mut self, source: ConstSource) -> Option<u16> {
+    /// Finds the consts that the driver fills from a source, or else takes so many vec4s.
+    pub fn given_by_driver(&mut self, source: ConstSource, vec4s: u32) -> Option<u16> {
         if let Some(known) = self.ranges.iter().find(|range| range.source == source) {
             return Some(known.first as u16);
         }
-        let first = self.take(1, 0)?;
+        let first = self.take(vec4s, 0)?;
         self.ranges.push(ConstRange { first, source });
         Some(first as u16)
     }

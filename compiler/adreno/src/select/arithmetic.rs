@@ -204,7 +204,9 @@ impl Selector<'_> {
         }
         for (inner, other) in [(args[0], args[1]), (args[1], args[0])] {
             let Some((inner_op, parts)) = self.ir.function.as_alu(inner) else { continue };
+            let is_short = |factor: &ir::Value| self.upper_bound(*factor) < 1 << 23;
             let opcode = match (op, inner_op) {
+                (Alu::IAdd, Alu::IMul) if bits == 32 && parts.iter().all(is_short) => Opcode::MadS24,
                 (Alu::Or, Alu::UShr) => Opcode::Shrg,
                 (Alu::Or, Alu::Shl) => Opcode::Shlg,
                 (Alu::And, Alu::UShr) => Opcode::Shrm,
@@ -215,8 +217,11 @@ impl Selector<'_> {
             };
             if self.ir.is_only_used_by(inner, Op::Alu(op)) {
                 let (a, b, other) = (self.get(parts[0]), self.get(parts[1]), self.get(other));
-                let first =
-                    if matches!(opcode, Opcode::Andg | Opcode::SadS32) { b } else { self.shift_count(b, a.half) };
+                let first = if matches!(opcode, Opcode::Andg | Opcode::SadS32 | Opcode::MadS24) {
+                    b
+                } else {
+                    self.shift_count(b, a.half)
+                };
                 return Some(self.alu(opcode, &[first, a, other]));
             }
         }

@@ -16,6 +16,7 @@ use super::{Result, Selector, extent, words_per_lane};
 use crate::isa::{Condition, DataType, Instruction, Opcode, register};
 use crate::manifest::{InRegisters, Prefetch, Preloaded, SystemValue, Varying};
 use crate::operation::{Inst, Operation, Src, touches};
+use crate::stages;
 
 /// 32 vec4s of the shader's own, and the clip and cull distances.
 const MOST_VARYING_COMPONENTS: u16 = 34 * 4;
@@ -83,6 +84,9 @@ impl Selector<'_> {
             self.origin = function[id].origin;
             let words = match (function.variables[variable.index()].interface.builtin, self.entry.stage) {
                 (Some(builtin), stage) if !is_varying(builtin, stage) => self.system_value(builtin)?,
+                _ if let Some(value) = stages::preloaded_named(&function.variables[variable.index()].name) => {
+                    self.preloaded(value, false, function.variables[variable.index()].element.lanes).1
+                }
                 (_, Stage::Vertex) => {
                     let (mask, words) = attributes.entry((variable, element)).or_default();
                     if words.is_empty() {
@@ -119,7 +123,11 @@ impl Selector<'_> {
     /// Puts what the GPU preloads at the start of the function.
     pub(super) fn insert_preloads(&mut self) {
         let State { mut defs, splits, system_values, prefetched, .. } = std::mem::take(&mut self.inputs);
-        let pinned = system_values.iter().find(|known| known.0 == PIXEL_BARYCENTRICS && !prefetched.is_empty());
+        let is_pinned = |value| match value {
+            SystemValue::ControlHeader | SystemValue::GeometryHeader => true,
+            _ => value == PIXEL_BARYCENTRICS && !prefetched.is_empty(),
+        };
+        let pinned = system_values.iter().find(|known| is_pinned(known.0));
         for def in defs.iter_mut().filter(|def| pinned.is_some_and(|pinned| pinned.1 == def.value)) {
             def.constraint = Constraint::Fixed(0);
         }

@@ -55,13 +55,25 @@ impl Selector<'_> {
         let mut words = Sources::from_elem(Source::UNDEFINED, live.trailing_zeros().min(7) as usize);
         while words.len() < extent(live) {
             let (count, skipped) = ((extent(live) - words.len()).min(4), words.len() as i64 * i64::from(ty.bytes()));
-            words.extend(if access.space == Space::Global {
-                let address = self.pointer(args, skipped);
-                self.load_global(address, ty, count, Effects::reads(touches::BUFFERS))
-            } else {
-                let address = self.local_address(args, skipped);
-                self.load_local(access.space, address, ty, count)
-            });
+            words.extend(
+                if let Some((template, [base, index])) = self.indexed_global(Opcode::LdgA, access, ty, args, skipped) {
+                    // The index is the third source, as in a store.
+                    let srcs = [base, Src::undef(), index];
+                    let template = Instruction { components: count as u16, ..template };
+                    self.emit_vector(
+                        Operation::with_effects(template, Effects::reads(touches::BUFFERS)),
+                        false,
+                        count,
+                        &srcs,
+                    )
+                } else if access.space == Space::Global {
+                    let address = self.pointer(args, skipped);
+                    self.load_global(address, ty, count, Effects::reads(touches::BUFFERS))
+                } else {
+                    let address = self.local_address(args, skipped);
+                    self.load_local(access.space, address, ty, count)
+                },
+            );
         }
         Ok(words)
     }
@@ -72,7 +84,11 @@ impl Selector<'_> {
             return self.write_buffer(args, ty, &words);
         }
         for (skipped, words) in (0..).step_by(16).zip(words.chunks(4)) {
-            if access.space == Space::Global {
+            if let Some((template, [base, index])) = self.indexed_global(Opcode::StgA, access, ty, args, skipped) {
+                let (template, srcs) =
+                    (Instruction { components: words.len() as u16, ..template }, [base, self.vector(words), index]);
+                self.effect(Operation::with_effects(template, Effects::writes(touches::BUFFERS)), &srcs);
+            } else if access.space == Space::Global {
                 let (address, offset) = self.pointer(args, skipped);
                 let template =
                     Instruction { ty, components: words.len() as u16, offset, ..Instruction::new(Opcode::Stg) };
@@ -134,7 +150,7 @@ impl Selector<'_> {
 
     pub(super) fn load_local(&mut self, space: Space, address: Address, ty: DataType, count: usize) -> Sources {
         let (base, offset) = self.encodable(address);
-        let opcode = if space == Space::Shared { Opcode::Ldl } else { Opcode::Ldp };
+        let opcode = if space == Space::Shared { self.shared_opcodes()[0] } else { Opcode::Ldp };
         let template = Instruction { ty, components: count as u16, offset, ..Instruction::new(opcode) };
         self.emit_vector(
             Operation::with_effects(template, Effects::reads(local_effect(space))),
@@ -146,7 +162,7 @@ impl Selector<'_> {
 
     pub(super) fn store_local(&mut self, space: Space, address: Address, ty: DataType, words: &[Source]) {
         let (base, offset) = self.encodable(address);
-        let opcode = if space == Space::Shared { Opcode::Stl } else { Opcode::Stp };
+        let opcode = if space == Space::Shared { self.shared_opcodes()[1] } else { Opcode::Stp };
         let template = Instruction { ty, components: words.len() as u16, offset, ..Instruction::new(opcode) };
         let srcs = [base, self.vector(words)];
         self.effect(Operation::with_effects(template, Effects::writes(local_effect(space))), &srcs);

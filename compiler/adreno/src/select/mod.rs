@@ -19,6 +19,7 @@ mod older;
 mod operand;
 mod output;
 mod predicate;
+mod stages;
 mod subgroup;
 mod texture;
 mod uniform;
@@ -35,7 +36,7 @@ use spillscope_opt::{Liveness, Specialised, Uniformity, UpperBounds};
 use self::operand::{Base, Key, Source, Sources};
 use crate::gpu::Features;
 use crate::layout::{ConstFile, DEFAULT_BLOCK, DefaultBlock, Slots};
-use crate::manifest::{InRegisters, Manifest};
+use crate::manifest::{Exchange, InRegisters, Manifest};
 use crate::operation::{Function, Inst, Operation, Src, class};
 use crate::{Gpu, scalar};
 
@@ -69,9 +70,13 @@ pub(crate) fn select(
     shader: &Specialised,
     limit: u32,
     attributes: &[InRegisters],
+    exchange: Option<Exchange>,
 ) -> Result<(Function, Facts)> {
     let mut selector = Selector::new(gpu, entry, shader);
     selector.place_preamble_results()?;
+    if let Some(exchange) = exchange {
+        selector.place_exchange(exchange)?;
+    }
     selector.place_arrays(limit);
     if let Some(preamble) = &shader.preamble {
         let main = std::mem::replace(&mut selector.ir, Analysed::new(preamble));
@@ -257,6 +262,7 @@ impl<'a> Selector<'a> {
                     self.system_value(builtin)?
                 }
                 Storage::Input => return Ok(()),
+                Storage::Uniform if let Some(consts) = self.driver_constant(variable, args[0]) => consts,
                 Storage::Uniform => self.load_uniform(id, variable, args[0])?,
                 Storage::Preamble => self.load_preamble_result(variable),
                 _ => self.load_array(id, variable, args[0])?,
@@ -302,6 +308,7 @@ impl<'a> Selector<'a> {
         manifest.uniforms = self.default_block.finish();
         manifest.default_block = (!manifest.uniforms.is_empty()).then_some(DEFAULT_BLOCK);
         manifest.resources = self.slots.listed;
+        manifest.resources.retain(|resource| resource.name != crate::stages::LOCAL_MEMORY);
         manifest.shared_bytes = self.slots.shared_bytes;
         manifest.private_bytes = self.slots.private_bytes;
         (self.code, self.facts)

@@ -34,13 +34,16 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The sources of `end` are the manifest's outputs in order, and then any results.
+    /// The sources of `end` are the manifest's outputs in order, and then any results or the next stage's header.
     pub(super) fn return_(&mut self, results: &[ir::Value]) -> Result {
         if self.in_preamble {
             return Ok(());
         }
         for &result in results.iter().filter(|&&result| self.ir.function.type_of(result) != ir::Type::HANDLE) {
             self.keep_to_the_end(&self.words(result));
+        }
+        if let Some(header) = self.header_to_hand_on() {
+            self.keep_to_the_end(&header);
         }
         let outputs = std::mem::take(&mut self.outputs);
         self.effect(Opcode::End, &outputs);

@@ -157,14 +157,20 @@ impl Context<'_, '_, '_> {
                 self.holds(it.src[0])?.into_iter().for_each(|lane| self.threads[lane].is_helper = true);
                 Mask::NONE
             }
-            End if !self.wave.control.waiting.is_empty() => {
+            End | Chsh
+                if (it.opcode == Chsh)
+                    != self.program.manifest.exchange.as_ref().is_some_and(|it| it.next.is_some()) =>
+            {
+                return Err(Stop::new("a shader chains if the build names a next stage, and otherwise ends"));
+            }
+            End | Chsh if !self.wave.control.waiting.is_empty() => {
                 return Err(Stop::new("ends while threads wait further on"));
             }
-            End => {
+            End | Chsh => {
                 interface::collect_outputs(self.program, &self.wave.registers, self.threads);
                 return Ok(Some(Pause::End));
             }
-            Ret | Emit | Cut | Chmask | Chsh | FlowRev | Call | Bkt | Brac | Brax => return Err(unmodelled(it)),
+            Ret | Emit | Cut | FlowRev | Call | Bkt | Brac | Brax => return Err(unmodelled(it)),
             _ => Mask::NONE,
         };
         let control = &mut self.wave.control;

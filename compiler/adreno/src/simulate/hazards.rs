@@ -92,7 +92,7 @@ fn check_index_marks(program: &Program) -> Result<(), Stop> {
     let mut last_use: Option<usize> = None;
     for (index, it) in program.code.iter().enumerate() {
         last_use = if uses_index(it) { Some(index) } else { last_use };
-        if let Some(user) = last_use.take_if(|_| sets_index(it) || it.opcode == Opcode::End) {
+        if let Some(user) = last_use.take_if(|_| sets_index(it) || matches!(it.opcode, Opcode::End | Opcode::Chsh)) {
             require(program.code[user].has(Flags::UL), "the last use of a0.x lacks (ul)")
                 .map_err(program.locate(user))?;
         }
@@ -115,6 +115,8 @@ impl Program {
             )?;
             facts.set(debt, matches!(it.opcode, Bar | Fence) || (before.contains(debt) && !it.has(flag)));
         }
+        let follows_mask = || index.checked_sub(1).is_some_and(|last| self.code[last].opcode == Chmask);
+        require(it.opcode != Chsh || follows_mask(), "`chsh` needs `chmask` before it")?;
         require(it.opcode != Shpe || waits, "`shpe` needs (ss) and (sy)")?;
         unless(Facts::VARYINGS_RELEASED, fetches_varying(it), "fetches a varying after (ei) has released them")?;
         require(!it.has(Flags::EQ) || index >= self.main, "(eq) may not be in a preamble")?;

@@ -36,7 +36,8 @@ impl Program {
 pub fn fill_consts(program: &Program, first: &Thread<'_>, memory: &mut Memory<'_>) -> Result<Draw, Stop> {
     let manifest = &program.manifest;
     let default_block = memory.add_uniforms(&manifest.uniforms)?;
-    let mut consts = vec![None; CONSTS.min(4 * manifest.consts as usize)];
+    let consts = vec![None; CONSTS.min(4 * manifest.consts as usize)];
+    let mut draw = Draw { consts, default_block, preamble_has_run: false };
     for range in &manifest.const_ranges {
         let words = match range.source {
             ConstSource::Literals { ref words } => words.clone(),
@@ -48,16 +49,25 @@ pub fn fill_consts(program: &Program, first: &Thread<'_>, memory: &mut Memory<'_
             }
             // The simulator finds a texel by its coordinates, so any pitches will do.
             ConstSource::ImagePitches { .. } => vec![0; 3],
+            // These differ with how each wave's inputs are laid out.
+            ConstSource::PrimitiveParameters | ConstSource::TessellationBuffers | ConstSource::PrimitiveMap => continue,
             ConstSource::BlockAddress { slot } => {
                 let address = program.block_address(slot, default_block, memory)?;
                 vec![address as u32, (address >> 32) as u32]
             }
         };
-        let outside = || Stop::new(format!("the consts from {} reach above those that are declared", range.first));
-        let place = consts.get_mut(range.first as usize..range.first as usize + words.len()).ok_or_else(outside)?;
-        place.iter_mut().zip(words).for_each(|(constant, word)| *constant = Some(word));
+        draw.fill(range.first, words)?;
     }
-    Ok(Draw { consts, default_block, preamble_has_run: false })
+    Ok(draw)
+}
+
+impl Draw {
+    pub fn fill(&mut self, first: u32, words: Vec<u32>) -> Result<(), Stop> {
+        let outside = || Stop::new(format!("the consts from {first} reach above those that are declared"));
+        let place = self.consts.get_mut(first as usize..first as usize + words.len()).ok_or_else(outside)?;
+        place.iter_mut().zip(words).for_each(|(constant, word)| *constant = Some(word));
+        Ok(())
+    }
 }
 
 fn system_value(value: SystemValue, thread: &Thread<'_>) -> [u32; 4] {
@@ -79,6 +89,10 @@ fn system_value(value: SystemValue, thread: &Thread<'_>) -> [u32; 4] {
         }
         SystemValue::PixelPosition => [x, y, 0.0, 0.0].map(|position| (position * PIXEL_SCALE) as u32),
         SystemValue::DepthAndW => [depth, inverse_w.recip(), 0.0, 0.0].map(f32::to_bits),
+        SystemValue::ControlHeader | SystemValue::GeometryHeader | SystemValue::PatchId | SystemValue::TessCoord => {
+            let Work::Vertex(values) = thread.work else { return [0; 4] };
+            values.element(value.name(), 0).map(|lane| lane as u32)
+        }
         SystemValue::Face => [thread.builtin(Builtin::FrontFacing)[0].wrapping_sub(1); 4],
     }
 }

@@ -80,8 +80,10 @@ impl Context<'_, '_, '_> {
         }
         let mut sources: [Vec<Column>; 3] = Default::default();
         for (index, columns) in sources.iter_mut().enumerate() {
-            // A spill may store what is undefined on this path, and an atomic's data starts with room for its result.
-            let may_be_unwritten = |step| index == 1 && (it.opcode == Stp || (it.opcode == AtomicB && step < results));
+            // A spill or a stage's output may be undefined on this path, and an atomic's data starts with room for its result.
+            let is_copy =
+                it.opcode == Stp || matches!(it.opcode, Stl | Stlw | StgA) && self.program.manifest.exchange.is_some();
+            let may_be_unwritten = |step| index == 1 && (is_copy || (it.opcode == AtomicB && step < results));
             let source = it.src[index];
             for step in 0..lengths[index] {
                 columns.push(if may_be_unwritten(step) { self.peek(source, step) } else { self.read(source, step)? });

@@ -13,6 +13,7 @@ mod interface;
 mod memory;
 mod operands;
 mod registers;
+mod stages;
 #[cfg(test)]
 mod tests;
 mod texture;
@@ -36,7 +37,11 @@ const CONSTS: usize = 2048;
 
 /// Checks a build for hazards, and loads it.
 pub fn simulator(build: Build<'_>) -> Result<Box<dyn Executor>, Stop> {
-    Simulator::boxed(Program::load(build)?)
+    let program = Program::load(build)?;
+    match program.manifest.exchange.clone() {
+        Some(exchange) => Ok(Box::new(stages::Staged::new(program, exchange)?)),
+        None => Simulator::boxed(program),
+    }
 }
 
 pub fn check_hazards(build: Build<'_>) -> Result<(), Stop> {

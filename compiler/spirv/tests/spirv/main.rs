@@ -3,7 +3,7 @@ mod assemble;
 use assemble::assemble;
 use spillscope_front::import::Imported;
 use spillscope_ir::{Alu, Flags, Op};
-use spillscope_run::{Bindings, Executor, Interpreter};
+use spillscope_run::{Bindings, Executor, Interpreter, Patch};
 
 /// A kernel of four threads. `body` has `%id`, and leaves `%result` to be stored.
 fn kernel(annotations: &str, declarations: &str, body: &str) -> Vec<u32> {
@@ -155,4 +155,25 @@ fn damaged_modules_give_verified_code_or_a_message() {
             assert!(!imported.diagnostics.is_empty() || (is_whole && !imported.functions.is_empty()));
         }
     }
+}
+
+#[test]
+fn a_geometry_shader_reads_vertices_and_emits() {
+    let imported = import(&assemble(
+        "EntryPoint Geometry %main 'main %in %out; ExecutionMode %main InputLines; ExecutionMode %main OutputPoints;
+        ExecutionMode %main OutputVertices 1; Name %in 'sizes; Decorate %in Location 0; Decorate %out BuiltIn Layer;
+        %void = TypeVoid; %u = TypeInt 32 0; %action = TypeFunction %void; %1 = Constant %u 1; %2 = Constant %u 2;
+        %pair = TypeArray %u %2; %pairs = TypeArray %pair %2; %to_pairs = TypePointer Input %pairs; %0 = Constant %u 0;
+        %to_input = TypePointer Input %u; %to_output = TypePointer Output %u;
+        %in = Variable %to_pairs Input; %out = Variable %to_output Output;
+        %main = Function %void 0 %action; %start = Label; %place = AccessChain %to_input %in %1 %0;
+        %size = Load %u %place; Store %out %size; EmitVertex; Return; FunctionEnd",
+    ));
+    assert_eq!(imported.diagnostics, []);
+    let mut line = Patch { vertices: vec![Default::default(); 2], ..Patch::default() };
+    line.vertices[0].insert("sizes", vec![[5; 4], [6; 4]]);
+    line.vertices[1].insert("sizes", vec![[7; 4], [8; 4]]);
+    let (entry, main) = (imported.entry_points[0].entry, imported.functions[0].ir.as_ref().unwrap());
+    let emitted = Interpreter::new(entry, main, []).geometry(&[line], &mut Bindings::default()).unwrap();
+    assert_eq!(emitted.iter().map(|vertex| vertex.outputs.element("gl_Layer", 0)[0]).collect::<Vec<_>>(), [7]);
 }

@@ -2,17 +2,26 @@
 
 use spillscope_glsl_syntax::Stage;
 use spillscope_ir::{Builtin, Function, Op, Space};
-use spillscope_run::{Bindings, Executor, Values};
+use spillscope_run::{Bindings, Executor, Patch, Values};
 
 use super::framebuffer::{Colour, Draw, Framebuffer, Pixel};
+use super::primitives::{self, PatchState, Stream};
 use super::resources::Resources;
 use super::script::Script;
 use super::{numbers, pipeline, skip, uniforms};
 use crate::{Problem, Subject, Unit};
 
+pub struct Loaded<'a> {
+    pub stage: Stage,
+    pub unit: &'a Unit,
+    pub executor: Box<dyn Executor + 'a>,
+}
+
 pub struct Context<'a> {
     script: &'a Script<'a>,
-    shaders: Vec<(Stage, &'a Function, Box<dyn Executor + 'a>)>,
+    /// In the order of the pipeline.
+    shaders: Vec<Loaded<'a>>,
+    patches: PatchState,
     bindings: Bindings,
     window: Framebuffer,
     resources: Resources,
@@ -37,11 +46,13 @@ impl<'a> Context<'a> {
             // Every element of an array of samplers starts at the first unit.
             (0..resource.count).for_each(|index| bindings.textures.assign(&resource.name, index, 0));
         }
-        let load = |(stage, unit): &'a (Stage, Unit)| Ok((*stage, &unit.main, unit.executor(subject)?));
+        let load =
+            |(stage, unit): &'a (Stage, Unit)| Ok(Loaded { stage: *stage, unit, executor: unit.executor(subject)? });
         Ok(Self {
             script,
             shaders: units.iter().map(load).collect::<Result<_, Problem>>()?,
             bindings,
+            patches: PatchState::default(),
             window: Framebuffer::default(),
             resources: Resources::default(),
             clear_colour: [0.0; 4],
@@ -65,6 +76,10 @@ impl<'a> Context<'a> {
             ["clear"] => self.window = Framebuffer { cleared_to: self.clear_colour, ..Framebuffer::default() },
             ["color", ..] => self.current_colour = four,
             ["tolerance", ..] => self.tolerance = four,
+            ["patch", "parameter", "vertices", _] => self.patches.vertices = four[0] as usize,
+            ["patch", "parameter", "default", "level", which, ..] => self
+                .patches
+                .set_levels(if which == "outer" { Builtin::TessLevelOuter } else { Builtin::TessLevelInner }, four),
             ["ortho"] => uniforms::project(&mut self.bindings, [0.0, width, 0.0, height]),
             ["ortho", ..] => uniforms::project(&mut self.bindings, four),
             [switch @ ("enable" | "disable"), plane] if plane.starts_with("GL_CLIP_PLANE") => {
@@ -72,7 +87,7 @@ impl<'a> Context<'a> {
                 self.clip_planes = if switch == "enable" { self.clip_planes | bit } else { self.clip_planes & !bit };
             }
             ["uniform", ty, path, ref values @ ..] => {
-                let functions: Vec<&Function> = self.shaders.iter().map(|shader| shader.1).collect();
+                let functions: Vec<&Function> = self.shaders.iter().map(|shader| &shader.unit.main).collect();
                 uniforms::set(&mut self.bindings, &functions, ty, path, values)?;
             }
             ["texture" | "texparameter" | "image" | "fb" | "ssbo" | "atomic", ..]
@@ -87,17 +102,16 @@ impl<'a> Context<'a> {
                     let [x, y, across, up] = areas[0];
                     areas[0] = [2.0 * x / width - 1.0, 2.0 * y / height - 1.0, 2.0 * across / width, 2.0 * up / height];
                 }
-                self.draw(
-                    "GL_TRIANGLE_STRIP",
-                    0,
-                    pipeline::rectangle(shader(&self.shaders, Stage::Vertex)?.0, &areas),
-                )?;
+                let corners = pipeline::rectangle(shader(&self.shaders, Stage::Vertex)?.0, &areas);
+                let (mode, size) = if words.contains(&"patch") { ("GL_PATCHES", 4) } else { ("GL_TRIANGLE_STRIP", 0) };
+                self.draw(&primitives::indices(mode, 4, size)?, 0, corners)?;
             }
             ["draw", "arrays", mode, _, _] => {
                 let rows = pipeline::vertex_data(&self.script.vertex_data)?
                     .into_iter()
                     .chain(std::iter::repeat(Values::default()));
-                self.draw(mode, four[0] as u64, rows.skip(four[0] as usize).take(four[1] as usize).collect())?;
+                let indices = primitives::indices(mode, four[1] as usize, self.patches.vertices)?;
+                self.draw(&indices, four[0] as u64, rows.skip(four[0] as usize).take(four[1] as usize).collect())?;
             }
             ["probe", "warn", ..] => {}
             ["probe", "all", ..] => self.probe([0.0, 0.0, f32::MAX, f32::MAX], &colour(0))?,
@@ -117,19 +131,24 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    fn draw(&mut self, mode: &str, first: u64, mut vertices: Vec<Values>) -> Result<(), Problem> {
+    fn draw(&mut self, indices: &[Vec<usize>], first: u64, mut vertices: Vec<Values>) -> Result<(), Problem> {
         let (vertex, fragment) = (shader(&self.shaders, Stage::Vertex)?, shader(&self.shaders, Stage::Fragment)?);
         for (id, attributes) in (first..).zip(&mut vertices) {
             attributes.insert(Builtin::VertexId.name(), vec![[id; 4]]);
             attributes.set_floats("gl_Color", 0, self.current_colour);
         }
-        let triangles = pipeline::triangles(mode, vertices.len())?;
+
         let outputs = vertex.1.vertices(&vertices, &mut self.bindings)?;
         let [width, height] = self.script.size;
-        let assemble = |corners: [usize; 3]| {
-            pipeline::assemble([vertex.0, fragment.0], corners.map(|index| &outputs[index]), [width, height])
+        let mut stream = Stream::new(vertex.0, &outputs, indices, &self.patches);
+        for shader in self.shaders.iter().filter(|shader| shader.unit.entry.stage.takes_primitives()) {
+            stream = stream.through(shader, &mut self.bindings)?;
+        }
+        let assemble = |primitive: &Patch| match &primitive.vertices[..] {
+            [a, b, c] => pipeline::assemble([stream.source, fragment.0], [a, b, c], [width, height]),
+            _ => skip("points and lines are not rasterised"),
         };
-        let primitives = triangles.into_iter().map(assemble).collect::<Result<_, _>>()?;
+        let primitives = stream.primitives.iter().map(assemble).collect::<Result<_, _>>()?;
         let mut draw = Draw { primitives, bindings: self.bindings.clone(), clip_planes: self.clip_planes };
         if fragment.0.insts.iter().any(|inst| writes_memory(inst.op)) {
             self.window
@@ -168,14 +187,11 @@ impl<'a> Context<'a> {
     }
 }
 
-fn shader<'s>(
-    shaders: &'s [(Stage, &Function, Box<dyn Executor + '_>)],
-    stage: Stage,
-) -> Result<(&'s Function, &'s dyn Executor), Problem> {
-    let found = shaders.iter().find(|shader| shader.0 == stage);
+fn shader<'s>(shaders: &'s [Loaded<'_>], stage: Stage) -> Result<(&'s Function, &'s dyn Executor), Problem> {
+    let found = shaders.iter().find(|shader| shader.stage == stage);
     found.map_or_else(
         || skip(format!("there is no {stage:?} shader")),
-        |(_, function, executor)| Ok((*function, &**executor as _)),
+        |shader| Ok((&shader.unit.main, &*shader.executor as _)),
     )
 }
 

@@ -3,8 +3,10 @@
 mod commands;
 mod framebuffer;
 mod pipeline;
+mod primitives;
 mod resources;
 mod script;
+mod tessellator;
 mod textures;
 mod uniforms;
 

@@ -1,8 +1,9 @@
-//! From attributes to triangles: vertex fetch, the link between stages, and the viewport.
+//! The two ends of the way to the window: vertex fetch, and the viewport.
 
 use spillscope_ir::{Builtin, Function, Storage, Variable};
 use spillscope_run::{Corner, Primitive, Values};
 
+use super::primitives::link;
 use super::{integer, skip};
 use crate::Problem;
 
@@ -56,21 +57,6 @@ pub fn vertex_data(lines: &[&str]) -> Result<Vec<Values>, Problem> {
     rows.iter().map(vertex).collect::<Option<_>>().map_or_else(|| skip("this form of vertex data"), Ok)
 }
 
-/// The vertices of each triangle, with the one that gives flat varyings last.
-pub fn triangles(mode: &str, count: usize) -> Result<Vec<[usize; 3]>, Problem> {
-    Ok(match mode {
-        "GL_TRIANGLES" => (0..count / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(),
-        "GL_TRIANGLE_STRIP" => {
-            (2..count).map(|n| if n % 2 == 0 { [n - 2, n - 1, n] } else { [n - 1, n - 2, n] }).collect()
-        }
-        "GL_TRIANGLE_FAN" => (2..count).map(|n| [0, n - 1, n]).collect(),
-        "GL_QUADS" => {
-            (0..count / 4).flat_map(|n| [[4 * n, 4 * n + 1, 4 * n + 3], [4 * n + 1, 4 * n + 2, 4 * n + 3]]).collect()
-        }
-        _ => return skip("points and lines are not rasterised"),
-    })
-}
-
 /// Takes a triangle's vertex outputs to the window, under the names that the fragment shader reads.
 pub fn assemble(
     [vertex, fragment]: [&Function; 2],
@@ -80,17 +66,7 @@ pub fn assemble(
     let corner = |outputs: &Values| {
         let [x, y, z, w] = outputs.floats(Builtin::Position.name(), 0);
         let scaled = |clip: f32, size: u32| (clip / w + 1.0) * size as f32 / 2.0;
-        let mut varyings = outputs.clone();
-        for input in variables(fragment, Storage::Input) {
-            let place = |variable: &Variable| {
-                variable.interface.location.map(|location| (location, variable.interface.component))
-            };
-            let written = variables(vertex, Storage::Output)
-                .find(|output| place(output).is_some() && place(output) == place(input));
-            if let Some(elements) = written.and_then(|output| outputs.get(&output.name)) {
-                varyings.insert(&input.name, elements.to_vec());
-            }
-        }
+        let mut varyings = link(vertex, fragment, outputs);
         for (read, written) in [("gl_Color", "gl_FrontColor"), ("gl_SecondaryColor", "gl_FrontSecondaryColor")] {
             varyings.set_floats(read, 0, outputs.floats(written, 0).map(|channel| channel.clamp(0.0, 1.0)));
         }

@@ -77,9 +77,9 @@ impl<'a> Script<'a> {
             "vertex shader passthrough" => (Stage::Vertex, PASSTHROUGH),
             "fragment shader" => (Stage::Fragment, ""),
             "compute shader" => (Stage::Compute, ""),
-            _ if heading.starts_with("geometry") || heading.starts_with("tessellation") => {
-                return skip("geometry or tessellation");
-            }
+            "tessellation control shader" => (Stage::TessControl, ""),
+            "tessellation evaluation shader" => (Stage::TessEvaluation, ""),
+            "geometry shader" => (Stage::Geometry, ""),
             _ => return skip(format!("the section [{heading}]")),
         };
         if self.shaders.iter().any(|(known, _)| *known == stage) {
@@ -113,7 +113,8 @@ impl<'a> Script<'a> {
                 if source.contains("#version") { String::new() } else { format!("#version {}\n", self.version) };
             Ok((stage, Unit::compile(&(version + &source), stage)?))
         };
-        let units = shaders.into_iter().map(compile).collect::<Result<Vec<_>, Problem>>()?;
+        let mut units = shaders.into_iter().map(compile).collect::<Result<Vec<_>, Problem>>()?;
+        chain(&mut units);
         let variables = || units.iter().flat_map(|(_, unit)| &unit.main.variables);
         let lacks_initial =
             |name: &str| variables().all(|variable| variable.name != name || variable.initial.is_none());
@@ -126,5 +127,21 @@ impl<'a> Script<'a> {
     fn initialises(&self, uniform: &str) -> bool {
         let mut lines = self.shaders.iter().flat_map(|(_, source)| source.lines());
         lines.any(|line| line.starts_with("uniform ") && line.contains(&format!(" {uniform} =")))
+    }
+}
+
+/// Puts the shaders in the pipeline's order, and tells each what a driver would know of those that follow it.
+fn chain(units: &mut [(Stage, Unit)]) {
+    use spillscope_ir::Stage::{Geometry, TessControl, TessEvaluation, Vertex};
+    units.sort_by_key(|(_, unit)| unit.entry.stage);
+    let find = |stage| units.iter().map(|(_, unit)| unit.entry).find(|entry| entry.stage == stage);
+    let (evaluation, geometry) = (find(TessEvaluation), find(Geometry).map(|entry| entry.stage));
+    for entry in units.iter_mut().map(|(_, unit)| &mut unit.entry) {
+        match entry.stage {
+            Vertex => entry.next = evaluation.map(|_| TessControl).or(geometry),
+            TessControl => entry.primitives.input = evaluation.and_then(|it| it.primitives.input),
+            TessEvaluation => entry.next = geometry,
+            _ => {}
+        }
     }
 }

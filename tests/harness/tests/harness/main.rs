@@ -2,3 +2,4 @@ mod fragments;
 mod graphics;
 mod piglit;
 mod random;
+mod stages;
