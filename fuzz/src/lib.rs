@@ -1,0 +1,32 @@
+//! What must hold for any input.
+
+use spillscope_glsl_syntax::Parse;
+use spillscope_machine::target::Target;
+use spillscope_source::Span;
+
+/// Each span lies within its file, between characters.
+pub fn check_spans(parse: &Parse, spans: impl IntoIterator<Item = Span>) {
+    for span in spans {
+        let text = &parse.files[span.file.0 as usize].text;
+        assert!(text.get(span.start as usize..span.end as usize).is_some(), "{span:?}");
+    }
+}
+
+/// The decoded words cover the bytes, and each valid one encodes to bytes that decode as it did.
+pub fn check_decoder(target: &dyn Target, code: &[u8]) {
+    let mut end = 0;
+    for word in target.decode(code) {
+        assert!(word.offset as usize == end && word.length > 0, "{word:?}");
+        let bytes = &code[end..][..word.length as usize];
+        end += bytes.len();
+        if word.problem.is_none() {
+            let again = target.reencode(bytes).unwrap();
+            let [first, second] = [bytes, &again].map(|bytes| {
+                let operations = target.decode(bytes).into_iter().flat_map(|word| word.operations);
+                operations.map(|operation| operation.text).collect::<Vec<_>>()
+            });
+            assert_eq!(first, second);
+        }
+    }
+    assert_eq!(end, code.len());
+}
