@@ -93,3 +93,13 @@ fn a_file_with_no_blend_function_is_told_what_to_define() {
     let message = format!("{:?}", compile("t860", "float half_of(float x) { return x / 2.0; }").diagnostics());
     assert!(message.contains("a blend shader defines `vec4 blend("), "{message}");
 }
+
+#[test]
+fn gpus_that_blend_otherwise_refuse_the_stage_by_name() {
+    for target in ["a530", "a630", "g13"] {
+        let compilation = compile(target, "vec4 blend(vec4 s, vec4 d) { return s + d; }");
+        let message = format!("{:?}", compilation.diagnostics());
+        assert!(compilation.programs().is_empty() && message.contains("blend shader"), "{target}: {message}");
+        assert!(message.contains("unsupported: true"), "{target}: {message}");
+    }
+}

@@ -242,3 +242,28 @@ fn a_hover_on_a_64_bit_division_shows_all_that_it_costs() {
         hover.split(" instructions").next().and_then(|before| before.split_whitespace().last()?.parse::<u32>().ok());
     assert!(count.is_some_and(|count| count > 100), "{hover}");
 }
+
+#[test]
+fn a_vertex_shader_has_a_second_lens_for_binning() {
+    let text = "#version 300 es\nin vec4 at; out vec4 shade; void main() { gl_Position = at; shade = sin(at); }";
+    let lenses = Client::on(&[("a.vert", text)]).lenses("a.vert");
+    assert!(lenses[0].starts_with("a630: ") && lenses[1].starts_with("binning on a630: 1 instruction"), "{lenses:?}");
+}
+
+#[test]
+fn a_hover_names_the_shared_register_of_a_uniform_value() {
+    let body = "uniform int count;
+        void main() { colour = vec4(0.0); for (int turn = 0; turn < count; turn++) colour = colour * uv.x + uv.y; }";
+    let hover = Client::with(&[(A, &fragment(body))], json!({"targets": ["a740"]})).hover(A, "int tu|rn");
+    assert!(hover.contains("the same in every thread") && hover.contains("`r48."), "{hover}");
+}
+
+#[test]
+fn a_prefetched_sample_takes_texture_cycles_on_its_line() {
+    let body = "uniform sampler2D image;\nvoid main() {\ncolour = texture(image, uv);\n}";
+    let mut client = Client::on(&[(A, &fragment(body))]);
+    assert_eq!(client.stats(A)[0]["cycles"]["texture"]["longest"], 1.0);
+    let all = json!({"start": {"line": 0, "character": 0}, "end": {"line": 100, "character": 0}});
+    let hints = client.ask("inlayHint", A, json!({"range": all})).to_string();
+    assert!(hints.contains("1 of texture"), "{hints}");
+}

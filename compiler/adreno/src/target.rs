@@ -164,6 +164,7 @@ impl Target for Gpu {
             figures: Figures { loops: facts.loops, registers, occupancy, waves: Some(waves), ..assembly.figures },
             operations: assembly.operations,
             preamble_operations: Vec::new(),
+            prefetched: facts.prefetched.clone(),
             pressure,
             occupancy: residency.describe(registers),
             paths: assembly.paths,

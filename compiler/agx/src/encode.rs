@@ -87,6 +87,7 @@ pub(crate) fn encode(gpu: &Gpu, allocated: &Allocated) -> Result<Program, Unsupp
         preamble,
         figures,
         operations,
+        prefetched: Vec::new(),
         preamble_operations: preamble_lines.iter().map(|line| emitted(line, true)).collect(),
         pressure,
         occupancy: Occupancy {

@@ -21,6 +21,8 @@ pub struct Program {
     pub operations: Vec<Emitted>,
     /// The same for `preamble`.
     pub preamble_operations: Vec<Emitted>,
+    /// The samples that the GPU starts before the shader. Each takes a cycle of the texture pipe, and no instruction.
+    pub prefetched: Vec<OriginId>,
     pub pressure: Pressure,
     pub occupancy: Occupancy,
     pub paths: Paths,

@@ -80,6 +80,7 @@ pub fn program(allocated: &Allocated, Source { loops, samples, scratch_arrays, o
         preamble: Vec::new(),
         operations,
         preamble_operations: Vec::new(),
+        prefetched: Vec::new(),
         pressure: Pressure { scratch_arrays, ..pressure.clone() },
         occupancy: Occupancy {
             limiter: if occupancy < 1.0 { Limiter::Registers } else { Limiter::Nothing },

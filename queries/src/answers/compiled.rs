@@ -98,7 +98,11 @@ impl Compiled {
         let pressure = &program.pressure;
         let of_code = program.operations.iter().chain(&program.preamble_operations).map(|emitted| emitted.origin);
         let of_points = pressure.points.iter().chain(&pressure.scratch_arrays).map(|&(origin, _)| origin);
-        for origin in of_code.chain(of_points).chain(pressure.values.iter().map(|value| value.origin)) {
+        for origin in of_code
+            .chain(of_points)
+            .chain(program.prefetched.iter().copied())
+            .chain(pressure.values.iter().map(|value| value.origin))
+        {
             places.entry(origin).or_insert_with(|| Place::of(self, &program.origins, origin));
         }
         places

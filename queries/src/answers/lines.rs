@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spillscope_ir::OriginId;
-use spillscope_machine::program::Cycles;
+use spillscope_machine::program::{Cycles, Pipe};
 use spillscope_source::FileId;
 
 use super::Compiled;
@@ -49,6 +49,9 @@ impl Compiled {
                         cost.cycles[emitted.pipe as usize] += emitted.cycles;
                     }
                 }
+            }
+            for line in program.prefetched.iter().flat_map(|&origin| self.lines_of(origin)) {
+                lines.entry(line).or_default().cycles[Pipe::Texture as usize] += 1.0;
             }
             for cost in lines.values_mut().filter(|cost| cost.instructions == 0 && cost.preamble_instructions > 0) {
                 cost.pressure = None;

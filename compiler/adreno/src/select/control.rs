@@ -179,6 +179,12 @@ impl Selector<'_> {
         }
     }
 
+    /// The block that leads into the outermost open loop, and its scope.
+    pub(super) fn outside_loops(&self) -> Option<(BlockId, u32)> {
+        let depth = self.control.frames.iter().position(|frame| frame.is_loop)?;
+        Some((self.code[self.control.frames[depth].header].preds[0], self.control.scopes[depth]))
+    }
+
     fn arrays_of_frame(&mut self, start: InstId, end: InstId) {
         let arrays = self.written_arrays(start, end);
         if let Some(frame) = self.control.frames.last_mut() {

@@ -9,6 +9,7 @@ use spillscope_ir::{
     self as ir, Builtin, Dimension, InstId, Interpolation, Kind, Op, Sampling, Stage, Storage, TextureKind, VariableId,
 };
 use spillscope_machine::mir::{self, BlockId, Constraint, Def, Effects};
+use spillscope_opt::Usage;
 
 use super::interpolate::Plane;
 use super::operand::{Base, Source, Sources, as_src};
@@ -41,6 +42,7 @@ pub(super) struct State {
     /// The first location of each element of a varying.
     locations: FxHashMap<(VariableId, u32), u16>,
     next_location: u16,
+    usage: Option<Usage>,
     fetched: FxHashMap<(u16, bool), Source>,
     /// The components of samples that are prefetched.
     pub prefetched: Vec<(InstId, Sources)>,
@@ -224,7 +226,14 @@ impl Selector<'_> {
             return Ok(first);
         }
         let declared = &self.ir.function.variables[variable.index()];
-        let words = u16::from(declared.element.lanes) * words_per_lane(declared.element.bits) as u16;
+        // The a5xx packs them, with no room for the lanes after the last that is read.
+        let lanes = match self.gpu.is_modern() {
+            true => declared.element.lanes.into(),
+            false => {
+                extent(self.inputs.usage.get_or_insert_with(|| Usage::of(&[self.ir.function])).variable(variable).lanes)
+            }
+        };
+        let words = (lanes * words_per_lane(declared.element.bits)) as u16;
         let first = self.inputs.next_location;
         self.inputs.next_location += words;
         if self.inputs.next_location > MOST_VARYING_COMPONENTS {
@@ -302,6 +311,7 @@ impl Selector<'_> {
             let varying = self.location(variable, element)? + u16::from(lane);
             let (mask, half) = (self.ir.live.lanes(id), self.gives_halves(id));
             let list = &mut self.facts.manifest.prefetches;
+            self.facts.prefetched.push(self.origin);
             list.push(Prefetch { varying, texture, sampler, register: 0, mask, half });
             let preload = Preload::Prefetch(list.len() - 1);
             let texel = self.preload(preload, half, extent(mask)).1;

@@ -8,7 +8,7 @@ use spillscope_ir::{
 };
 
 use super::operand::{Source, Sources};
-use super::{Result, Selector};
+use super::{Result, Selector, extent};
 use crate::isa::{DataType, Instruction, Opcode};
 use crate::manifest::SystemValue;
 use crate::operation::Src;
@@ -78,7 +78,9 @@ impl Selector<'_> {
             }
         };
         let ty = self.ir.function[id].ty;
-        Ok((0..ty.lanes).map(|lane| self.fetch(first + u16::from(lane), pair, ty.bits < 32, declared.kind)).collect())
+        Ok((0..extent(self.ir.live.lanes(id)) as u8)
+            .map(|lane| self.fetch(first + u16::from(lane), pair, ty.bits < 32, declared.kind))
+            .collect())
     }
 
     /// From the centre of the pixel.

@@ -60,6 +60,7 @@ pub(crate) struct Facts {
     /// Empty without a scalar ALU.
     pub uniform: scalar::Known,
     pub loops: u32,
+    pub prefetched: Vec<OriginId>,
     pub scratch_arrays: Vec<(OriginId, u32)>,
 }
 
@@ -191,7 +192,7 @@ impl<'a> Selector<'a> {
         code.values.reserve(shader.main.insts.len());
         let mut manifest = Manifest::new(gpu.description.name, gpu.generation, entry.stage);
         manifest.workgroup = entry.workgroup;
-        let (preloads, divergent, uniform, scratch_arrays) = Default::default();
+        let (preloads, divergent, uniform, prefetched, scratch_arrays) = Default::default();
         Self {
             gpu,
             entry,
@@ -200,7 +201,7 @@ impl<'a> Selector<'a> {
             block,
             origin: OriginId::NONE,
             in_preamble: false,
-            facts: Facts { manifest, preloads, main: block, divergent, uniform, loops: 0, scratch_arrays },
+            facts: Facts { manifest, preloads, main: block, divergent, uniform, loops: 0, prefetched, scratch_arrays },
             consts: ConstFile::new(gpu.consts(entry.stage)),
             default_block: DefaultBlock::default(),
             slots: Slots::of(&shader.main, shader.preamble.as_ref()),

@@ -108,20 +108,31 @@ enum Immediates {
 impl Selector<'_> {
     /// Gives what `key` stands for, making it unless it is in scope.
     pub(super) fn once(&mut self, key: Key, make: impl FnOnce(&mut Self) -> mir::Value) -> mir::Value {
-        if let Some(&(value, scope)) = self.made.get(&key)
-            && self.control.is_open(scope)
-        {
-            return value;
-        }
-        let value = make(self);
-        self.made.insert(key, (value, self.control.scope()));
-        value
+        self.in_scope(&key).unwrap_or_else(|| {
+            let value = make(self);
+            self.made.insert(key, (value, self.control.scope()));
+            value
+        })
     }
 
-    /// A register that holds the source, with its modifiers applied.
+    fn in_scope(&self, key: &Key) -> Option<mir::Value> {
+        self.made.get(key).filter(|made| self.control.is_open(made.1)).map(|made| made.0)
+    }
+
+    /// A register that holds the source, with its modifiers applied. A literal is made before any loop.
     pub(super) fn register(&mut self, source: Source) -> mir::Value {
         match source.base {
             Base::Register(value) if source.modifiers.is_empty() => value,
+            Base::Immediate(_) if let Some((block, scope)) = self.outside_loops() => {
+                let key = Key::InRegister(source);
+                self.in_scope(&key).unwrap_or_else(|| {
+                    let inside = std::mem::replace(&mut self.block, block);
+                    let value = self.materialise(source);
+                    self.block = inside;
+                    self.made.insert(key, (value, scope));
+                    value
+                })
+            }
             _ => self.once(Key::InRegister(source), |this| this.materialise(source)),
         }
     }

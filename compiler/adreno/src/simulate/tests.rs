@@ -86,6 +86,7 @@ fn a_stop_names_its_instruction() {
 #[test]
 fn arithmetic_results_take_their_delays() {
     runs(&[add(1, 0), idle(3), add(2, 1)]);
+    stops(&[add(1, 0), idle(2), op(Rcp, r(3), &[r(0)]), add(2, 1)], "too soon");
     let addend = op(MadU24, r(2), &[r(0), r(0), r(1)]);
     runs(&[add(1, 0), idle(1), addend]);
     stops(&[add(1, 0), addend], "too soon");

@@ -1,7 +1,8 @@
 //! What is still in flight at a point of a program, and the rules for touching it.
 //!
 //! The hardware interlocks almost nothing. An arithmetic result is ready after a fixed number of cycles, and any other
-//! only after `(ss)` or `(sy)`. Every instruction is credited with the cycles that it takes to issue.
+//! only after `(ss)` or `(sy)`. Only the vector ALU and the flow of control are sure to take a cycle to issue, so no
+//! other instruction counts towards a delay.
 
 use std::ops::Range;
 
@@ -279,10 +280,12 @@ impl Timing {
         }
         self.own.check_consts(it)?;
         accesses.iter().for_each(|&access| self.own.start(it, access, unit, program));
-        self.own.pass(it.cycles(), &delays);
+        let is_counted = it.opcode.category() <= 3 && unit != Unit::Scalar;
+        let cycles = if is_counted { it.cycles() } else { 0 };
+        self.own.pass(cycles, &delays);
         if let Some(others) = &mut self.others {
             others.wait(it.flags);
-            others.pass(it.cycles(), &delays);
+            others.pass(cycles, &delays);
         }
         self.note_special(it, program);
         Ok(())
