@@ -100,6 +100,6 @@ fn gpus_that_blend_otherwise_refuse_the_stage_by_name() {
         let compilation = compile(target, "vec4 blend(vec4 s, vec4 d) { return s + d; }");
         let message = format!("{:?}", compilation.diagnostics());
         assert!(compilation.programs().is_empty() && message.contains("blend shader"), "{target}: {message}");
-        assert!(message.contains("unsupported: true"), "{target}: {message}");
+        assert!(message.contains(r#"code: "unsupported""#), "{target}: {message}");
     }
 }

@@ -247,7 +247,7 @@ fn a_hover_on_a_64_bit_division_shows_all_that_it_costs() {
 fn a_vertex_shader_has_a_second_lens_for_binning() {
     let text = "#version 300 es\nin vec4 at; out vec4 shade; void main() { gl_Position = at; shade = sin(at); }";
     let lenses = Client::on(&[("a.vert", text)]).lenses("a.vert");
-    assert!(lenses[0].starts_with("a630: ") && lenses[1].starts_with("binning on a630: 1 instruction"), "{lenses:?}");
+    assert!(lenses[0].starts_with("a630: ") && lenses[2].starts_with("binning on a630: 1 instruction"), "{lenses:?}");
 }
 
 #[test]
@@ -255,7 +255,7 @@ fn a_hover_names_the_shared_register_of_a_uniform_value() {
     let body = "uniform int count;
         void main() { colour = vec4(0.0); for (int turn = 0; turn < count; turn++) colour = colour * uv.x + uv.y; }";
     let hover = Client::with(&[(A, &fragment(body))], json!({"targets": ["a740"]})).hover(A, "int tu|rn");
-    assert!(hover.contains("the same in every thread") && hover.contains("`r48."), "{hover}");
+    assert!(hover.contains("the same in every thread") && hover.contains("shared `hr4"), "{hover}");
 }
 
 #[test]

@@ -72,13 +72,14 @@ impl Target for Gpu {
         }
         let Lowered { function: lowered, exchange } = stages::lower(self, shader)?;
         let profile = profile::profile(self, entry.stage);
-        let specialised = spillscope_opt::specialise(
+        let mut specialised = spillscope_opt::specialise(
             Shader { function: &lowered, ..shader },
             &profile,
             &mut Lowering::new(self, shader, is_binning),
             poll,
         )
         .map_err(|error| Unsupported::new(error.to_string()))?;
+        specialised.bound_preamble_results(&entry);
         let natural_limit = Residency::new(self, entry).register_limit(select::has_barrier(&specialised.main));
         let register_limit = options.register_limit.map_or(natural_limit, |limit| limit.clamp(1, natural_limit));
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use spillscope_ir::{Flags, Function, Op, Shader, Storage};
+use spillscope_ir::{Alu, Entry, Flags, Function, Op, Shader, Storage};
 
 use crate::algebra::Algebra;
 use crate::arrays::place_arrays;
@@ -10,7 +10,9 @@ use crate::code::{Code, MOST_LOWERED};
 use crate::control::flatten::{Limits, flatten};
 use crate::control::{straighten::straighten, unroll::unroll};
 use crate::promote::{Scope, indexed_variables, promote};
-use crate::{Half, Hooks, Profile, Scalarise, TooLarge, fuse::fuse, lower, narrow::narrow, preamble, sink::sink};
+use crate::{
+    Half, Hooks, Profile, Scalarise, TooLarge, UpperBounds, fuse::fuse, lower, narrow::narrow, preamble, sink::sink,
+};
 use crate::{memory::merge_accesses, reassociate::reassociate, vectorise::vectorise};
 
 /// Loops nested more deeply than this stay loops.
@@ -43,6 +45,22 @@ pub struct Specialised {
     /// one element, which this stores and `main` loads. It has the variables and resources of `main` under the same
     /// ids, and its origins belong to the table of `main`.
     pub preamble: Option<Function>,
+}
+
+impl Specialised {
+    /// Lets [`UpperBounds`] see through the preamble, if there is a product that it could shorten.
+    pub fn bound_preamble_results(&mut self, entry: &Entry) {
+        let multiplies = || self.main.insts.iter().any(|inst| inst.op == Op::Alu(Alu::IMul));
+        let Some(preamble) = self.preamble.as_ref().filter(|_| multiplies()) else { return };
+        let bounds = UpperBounds::of(preamble, entry);
+        for inst in &preamble.insts {
+            if let Op::Store(variable, _) = inst.op
+                && preamble.variables[variable.index()].storage == Storage::Preamble
+            {
+                self.main.variables[variable.index()].bound = bounds.get(inst.args[1]);
+            }
+        }
+    }
 }
 
 /// `poll` is called between passes.

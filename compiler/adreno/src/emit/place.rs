@@ -11,6 +11,7 @@ use crate::isa::{Flags, Instruction, Modifiers, Opcode, Operand, Place, register
 use crate::manifest::Manifest;
 use crate::operation::{Function, Inst, Operation, Part, Role, Src, class, is_half, touches};
 use crate::select::{Facts, MOST_OFFSET, Preload, untyped};
+use crate::timing::Arrival;
 
 /// `r0.x`, which a shader that spills keeps for the address of its slots.
 const SPILL_BASE: u16 = 0;
@@ -51,7 +52,8 @@ pub(crate) fn place(function: &Function, facts: &Facts, gpu: &Gpu) -> Code {
     let last_in_loop = function.blocks.iter().rposition(|block| block.loop_depth > 0);
     let mut last = Block::default();
     for (index, block) in function.blocks.iter().enumerate() {
-        let mut placer = Placer { insts: Vec::with_capacity(block.insts.len() + 1), spill_area, has_base: index > 0 };
+        let mut placer =
+            Placer { insts: Vec::with_capacity(block.insts.len() + 1), spill_area, has_base: index > 0, gpu };
         let indices = |blocks: &[mir::BlockId]| blocks.iter().map(|block| block.index()).collect();
         let mut placed = Block { preds: indices(&block.preds), succs: indices(&block.succs), ..Block::default() };
         let (body, terminators) = block.insts.split_at(block.body().end);
@@ -144,14 +146,15 @@ fn predicate_arms(blocks: &mut [Block], gpu: &Gpu) {
     header.insts.push(start);
 }
 
-struct Placer {
+struct Placer<'a> {
+    gpu: &'a Gpu,
     insts: Vec<Placed>,
     /// The address of the spill slots, if there are any.
     spill_area: Option<u32>,
     has_base: bool,
 }
 
-impl Placer {
+impl Placer<'_> {
     fn operation(&mut self, inst: &Inst, operation: &Operation, target: Option<u32>) {
         let mut placed = Placed::new(operation.template, inst.origin, inst.live_units);
         (placed.effects, placed.target, placed.arrival) = (operation.effects, target, operation.arrival());
@@ -183,6 +186,10 @@ impl Placer {
         } else if let Place::Register(shared) = operation.template.dst.place {
             let Instruction { dst, components, repeat, .. } = operation.template;
             placed.writes.push(Span::named(dst, shared, components + u16::from(repeat)));
+            // The scalar ALU runs every move among shared registers, whoever asked for it.
+            if placed.is(Opcode::Mov) && inst.uses().next().is_none() && self.gpu.has(Features::SCALAR_ALU) {
+                placed.arrival = Arrival::Scalar;
+            }
         }
         self.insts.push(placed);
     }

@@ -141,9 +141,9 @@ impl Selector<'_> {
         (base, i64::from(start) + constant + skipped)
     }
 
-    /// Whole steps of an offset that is too large go into the register, so that neighbours share it.
+    /// An offset that is too large goes into the register.
     fn encodable(&mut self, (base, offset): Address) -> (Src, i32) {
-        let excess = offset - offset % (MOST_OFFSET + 1);
+        let excess = if offset > MOST_OFFSET { offset } else { 0 };
         let base = self.plus(base, excess);
         (self.register(base).into(), (offset - excess) as i32)
     }

@@ -40,7 +40,8 @@ impl Selector<'_> {
             return Ok(texel.clone());
         }
         let (Texture { kind, image, .. }, args) = (texture, texture.args(args));
-        let lod = args.lod.filter(|&lod| kind != TextureKind::Fetch || self.ir.function.constant(lod) != Some(0));
+        let is_optional = matches!(kind, TextureKind::Fetch | TextureKind::SampleBias);
+        let lod = args.lod.filter(|&lod| !is_optional || self.ir.function.constant(lod) != Some(0));
         let opcode = match kind {
             TextureKind::Size => return Ok(self.texture_size(id, image, &args)),
             TextureKind::Levels | TextureKind::Samples => {
@@ -49,8 +50,8 @@ impl Selector<'_> {
                     Instruction { ty: DataType::S32, mask: 1 << component, ..Instruction::new(Opcode::Getinfo) };
                 return Ok(smallvec![self.sample(template, &args, &[])[component]]);
             }
-            TextureKind::Sample => Opcode::Sam,
-            TextureKind::SampleBias => Opcode::Samb,
+            TextureKind::SampleBias if lod.is_some() => Opcode::Samb,
+            TextureKind::Sample | TextureKind::SampleBias => Opcode::Sam,
             TextureKind::SampleLod => Opcode::Saml,
             TextureKind::SampleGrad => Opcode::Samgq,
             TextureKind::QueryLod => Opcode::Getlod,

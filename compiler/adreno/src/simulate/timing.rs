@@ -281,7 +281,7 @@ impl Timing {
         self.own.check_consts(it)?;
         accesses.iter().for_each(|&access| self.own.start(it, access, unit, program));
         let is_counted = it.opcode.category() <= 3 && unit != Unit::Scalar;
-        let cycles = if is_counted { it.cycles() } else { 0 };
+        let cycles = if is_counted { it.cycles() } else { it.nops.into() };
         self.own.pass(cycles, &delays);
         if let Some(others) = &mut self.others {
             others.wait(it.flags);

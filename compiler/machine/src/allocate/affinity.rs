@@ -23,6 +23,8 @@ enum Wish {
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
     wish: Wish,
+    /// For a vector, a part that an earlier vector has too, and its offset in this one.
+    reused_part: Option<(Value, i16)>,
     plan: Option<i16>,
     /// The plan is where the value really went.
     is_settled: bool,
@@ -54,6 +56,12 @@ impl Affinity {
             Op::Collect => {
                 let (vector, mut offset) = (inst.defs[0].value, 0);
                 for src in &inst.srcs {
+                    if let Some(part) = src.value()
+                        && let Wish::Inside(later, offset) = self.entries[part.index()].wish
+                        && later != vector
+                    {
+                        self.entries[later.index()].reused_part = Some((part, offset));
+                    }
                     self.wish(src.value(), Wish::Inside(vector, offset));
                     offset += src.value().map_or(function.shape(vector).class.info::<O>().element as i16, size);
                 }
@@ -116,6 +124,15 @@ impl Affinity {
             let fixed = if let Wish::Unit(unit) = entry.wish { Some(unit as i16) } else { None };
             fixed.into_iter().chain(entry.plan).filter_map(move |start| u16::try_from(start + offset).ok())
         })
+    }
+
+    /// A part of the value's vector that may be in place already, and how far the value would start from it.
+    pub fn neighbour(&self, value: Value) -> Option<(Value, i16)> {
+        let Wish::Inside(vector, offset) = self.entries[value.index()].wish else { return None };
+        let (part, its_offset) = self.entries[vector.index()].reused_part?;
+        // Until the first vector is made, the registers beside the part are kept for it.
+        let Wish::Inside(first, _) = self.entries[part.index()].wish else { return None };
+        self.entries[first.index()].is_settled.then_some((part, offset - its_offset))
     }
 
     /// The largest vector with no plan yet that the value will be part of, and its offset there.

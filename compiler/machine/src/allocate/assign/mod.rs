@@ -164,6 +164,8 @@ impl<O: Opcode> Assigner<'_, O> {
         }
         homeless.retain(|&value| {
             let start = self.choose(value, *self.registers.used(), None);
+            // Settled at once, so that the other parts of its vector follow it.
+            start.inspect(|&start| self.affinity.settle(value, start));
             start.inspect(|&start| self.occupy(value, start)).is_none()
         });
         if !homeless.is_empty() {

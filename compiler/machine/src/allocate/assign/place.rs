@@ -32,6 +32,12 @@ impl<O: Opcode> Assigner<'_, O> {
         if let Some(start) = self.affinity.hints(value).find(|&start| self.fits(value, start, &taken)) {
             return Some(start);
         }
+        if let Some((part, distance)) = self.affinity.neighbour(value).filter(|_| self.share_vectors)
+            && let Some(start) = self.registers.start(part).and_then(|start| start.checked_add_signed(distance))
+            && self.fits(value, start, &taken)
+        {
+            return Some(start);
+        }
         if let Some((vector, offset)) = self.affinity.enclosing(self.function, value)
             && let Some(start) = self.gap(vector, &taken).filter(|start| self.fits(value, start + offset, &taken))
         {
