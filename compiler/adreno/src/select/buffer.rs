@@ -228,7 +228,8 @@ impl Selector<'_> {
     pub(super) fn read_image(&mut self, id: InstId, image: ImageType, args: &[ir::Value]) -> Result<Sources> {
         let function = self.ir.function;
         let mut coordinates = self.image_coordinates(image, args[1])?;
-        let (ty, mask) = (texel_type(image.kind, function[id].ty.bits < 32), self.ir.live.lanes(id));
+        let half = if self.gpu.is_modern() { self.gives_halves(id) } else { function[id].ty.bits < 32 };
+        let (ty, mask) = (texel_type(image.kind, half), self.ir.live.lanes(id));
         let effects = Effects::reads(touches::IMAGES);
         if !self.gpu.is_modern() {
             return self.read_older_image(args[0], ty, &coordinates);
