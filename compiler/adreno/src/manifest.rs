@@ -161,9 +161,12 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// An element takes whole vec4s.
-    pub fn element_bytes(lanes_bytes: u32) -> u32 {
-        lanes_bytes.next_multiple_of(16)
+    /// An element takes whole vec4s, unless it is a scalar in an array.
+    pub fn element_bytes(variable: &Declaration) -> u32 {
+        let is_array = !variable.shape.is_empty()
+            || matches!(variable.builtin, Some(Builtin::ClipDistance | Builtin::CullDistance));
+        let bytes = u32::from(variable.bits / 8) * u32::from(variable.lanes);
+        bytes.next_multiple_of(if is_array && variable.lanes == 1 { 4 } else { 16 })
     }
 }
 

@@ -18,7 +18,7 @@ const WAVE: usize = 64;
 const UNWRITTEN: u8 = 0xa5;
 /// More than any compiled shader asks for, and little enough that a wrong manifest cannot exhaust memory.
 const MOST_BYTES: u32 = 1 << 20;
-const MOST_ELEMENTS: u64 = 256;
+const MOST_ELEMENTS: u64 = 512;
 /// The vertices of the primitives that a chained shader is taken to feed.
 const FED_VERTICES: usize = 3;
 
@@ -49,10 +49,6 @@ struct Ended<'a> {
     outputs: Vec<Option<Values>>,
     /// The addresses of the patches and of the factors.
     buffers: [u64; 2],
-}
-
-fn element_bytes(variable: &Declaration) -> u32 {
-    Stored::element_bytes(u32::from(variable.bits / 8) * u32::from(variable.lanes))
 }
 
 /// Each lane of a variable: its element, its number, and its bytes' offset when elements are `stride` apart.
@@ -138,7 +134,7 @@ impl Staged {
         let (mut map, mut end) = (vec![0; self.exchange.inputs.len()], 16);
         for (start, input) in map.iter_mut().zip(&self.exchange.inputs).rev() {
             *start = end;
-            end += input.len * element_bytes(input) * if input.rate == Rate::Vertex { vertices } else { 1 };
+            end += input.len * Stored::element_bytes(input) * if input.rate == Rate::Vertex { vertices } else { 1 };
         }
         (map, end)
     }
@@ -149,7 +145,7 @@ impl Staged {
         let mut local = vec![UNWRITTEN; primitives.len() * size * vertex_stride as usize];
         for (index, vertex) in (0..).zip(primitives.iter().flat_map(|primitive| &primitive.vertices)) {
             for (input, start) in self.exchange.inputs.iter().zip(&map) {
-                pack(&mut local, index * vertex_stride + start, element_bytes(input), input, vertex);
+                pack(&mut local, index * vertex_stride + start, Stored::element_bytes(input), input, vertex);
             }
         }
         let patch_vertices = size as u32;
@@ -170,7 +166,7 @@ impl Staged {
         let (mut bytes, mut factors) = (vec![UNWRITTEN; patches.len() * patch_stride as usize], Vec::new());
         for (index, patch) in (0..).zip(patches) {
             for (input, start) in self.exchange.inputs.iter().zip(&map) {
-                let (start, size) = (index * patch_stride + start, element_bytes(input));
+                let (start, size) = (index * patch_stride + start, Stored::element_bytes(input));
                 let owners =
                     if input.rate == Rate::Vertex { &patch.vertices[..] } else { std::slice::from_ref(&patch.shared) };
                 for (vertex, values) in (0..).zip(owners) {
@@ -247,7 +243,7 @@ impl Staged {
         for (index, values) in (0..).zip(&mut vertices) {
             for Stored { variable, offset } in &self.exchange.outputs {
                 let start = Memory::SHARED + index * u64::from(stride) + u64::from(*offset);
-                unpack(&mut memory, start, element_bytes(variable), variable, values)?;
+                unpack(&mut memory, start, Stored::element_bytes(variable), variable, values)?;
             }
         }
         Ok(vertices)
@@ -260,7 +256,7 @@ impl Staged {
         for Stored { variable, offset } in &self.exchange.outputs {
             let (start, size) = (
                 *patches + index * u64::from(self.exchange.output_bytes) + u64::from(*offset),
-                element_bytes(variable),
+                Stored::element_bytes(variable),
             );
             let owners = if variable.rate == Rate::Vertex {
                 &mut patch.vertices[..]

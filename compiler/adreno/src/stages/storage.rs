@@ -13,8 +13,8 @@ use crate::Gpu;
 use crate::gpu::Features;
 use crate::manifest::{Exchange, Stored};
 
-/// Of a vertex: 32 of the shader's own, and those of the built-ins. A patch has as many again.
-const MOST_ELEMENTS: u32 = 32 + 18;
+/// Of a vertex: 32 vec4s of the shader's own, and the built-ins. A patch has as many again.
+const MOST_BYTES: u64 = (32 + 8) * 16;
 /// Patches that lie closer than this many bytes can read each other's stale data.
 const PATCH_ALIGNMENT: u32 = 64;
 
@@ -39,7 +39,7 @@ fn is_level(variable: &Variable) -> bool {
 }
 
 fn element_bytes(variable: &Variable) -> u32 {
-    Stored::element_bytes(variable.element.bytes())
+    Stored::element_bytes(&variable.into())
 }
 
 /// `index` is that of a vertex or an element, which is small unless it is out of bounds.
@@ -51,6 +51,15 @@ fn times(b: &mut Builder, index: Value, stride: Value) -> Value {
     b.imul(index, stride)
 }
 
+/// An index that is out of bounds may give any value, but an address far outside a buffer would fault.
+fn below(b: &mut Builder, index: Value, count: u32) -> Value {
+    let last = b.word(count.saturating_sub(1));
+    match b.as_alu(index) {
+        Some((Alu::And, args)) if b.constant(args[1]).is_some_and(|mask| mask < count.into()) => index,
+        _ => b.alu(Alu::UMin, &[index, last]),
+    }
+}
+
 fn times_constant(b: &mut Builder, index: Value, stride: u32) -> Value {
     let stride = b.word(stride);
     times(b, index, stride)
@@ -60,8 +69,8 @@ impl Layout {
     pub fn new(gpu: &Gpu, function: &Function, entry: Entry) -> Result<Self, Unsupported> {
         for (storage, is_patch) in [(Storage::Input, false), (Storage::Output, false), (Storage::Output, true)] {
             let is_counted = |it: &&Variable| it.storage == storage && (it.interface.rate == Rate::Patch) == is_patch;
-            let elements = function.variables.iter().filter(is_counted).map(|variable| u64::from(variable.len));
-            if elements.sum::<u64>() > MOST_ELEMENTS.into() {
+            let bytes = |variable: &Variable| u64::from(variable.len) * u64::from(variable.element.bytes().max(4));
+            if function.variables.iter().filter(is_counted).map(bytes).sum::<u64>() > MOST_BYTES {
                 return Err(Unsupported::new("Adreno has room for only 32 vec4s of varyings"));
             }
         }
@@ -168,8 +177,9 @@ impl Layout {
     fn address(&self, b: &mut Builder, id: VariableId, element: Value, vertex: Option<Value>) -> Address {
         let variable = &b.variables[id.index()];
         let (is_input, bytes) = (variable.storage == Storage::Input, element_bytes(variable));
+        let (is_inner, len) = (variable.interface.builtin == Some(Builtin::TessLevelInner), variable.len);
         let Some(place) = self.places[id.index()] else {
-            let is_inner = variable.interface.builtin == Some(Builtin::TessLevelInner);
+            let element = below(b, element, len);
             let first = b.word(1 + if is_inner { self.levels()[0] } else { 0 });
             let word = b.iadd(element, first);
             return self.in_factors(b, word);
@@ -179,11 +189,11 @@ impl Layout {
             let (stride, offset) = (driver::parameter(b, Parameter::VertexStride), times_constant(b, element, bytes));
             return self.in_local_memory(b, vertex, stride, &[start, offset]);
         }
-        let mut index = element;
-        if let Some(vertex) = vertex {
+        let mut index = below(b, element, len);
+        if let Some(vertex) = vertex.map(|vertex| below(b, vertex, MOST_INVOCATIONS)) {
             let vertices =
                 if is_input { driver::parameter(b, Parameter::PatchVertices) } else { b.word(self.vertices()) };
-            let first = times(b, element, vertices);
+            let first = b.imul(index, vertices);
             index = b.iadd(first, vertex);
         }
         let stride =

@@ -92,7 +92,9 @@ impl Checker<'_> {
             Qualifier::OUT => (Class::Output, IN_OUT.within(Stages::GRAPHICS), "a global that is `out`"),
             INOUT => (Class::Output, gate::FRAMEBUFFER_FETCH, "a global that is `inout`"),
             Qualifier::ATTRIBUTE => (Class::Input, gate::DEPRECATED.within(Stages::VERTEX), "`attribute`"),
-            Qualifier::VARYING => (varying, gate::DEPRECATED.within(Stages::VERTEX | Stages::FRAGMENT), "`varying`"),
+            Qualifier::VARYING => {
+                (varying, gate::DEPRECATED.within(Stages::GRAPHICS - Stages::TESSELLATION), "`varying`")
+            }
             VARYING_OUT => {
                 (Class::Output, gate::only(&[Extension::EXT_gpu_shader4, Extension::Unknown]), "`varying out`")
             }

@@ -81,6 +81,13 @@ pub fn link(writer: &Function, reader: &Function, outputs: &Values) -> Values {
     inputs
 }
 
+/// Whether an input has no location, and no output of its name.
+pub fn has_orphan(writer: &Function, reader: &Function) -> bool {
+    let is_written = |input: &Variable| own_variables(writer, Storage::Output).any(|output| output.name == input.name);
+    own_variables(reader, Storage::Input)
+        .any(|it| it.interface.location.is_none() && !it.name.starts_with("gl_") && !is_written(it))
+}
+
 fn gather(vertices: &[Values], indices: &[usize], shared: Values) -> Patch {
     Patch { vertices: indices.iter().map(|&index| vertices[index].clone()).collect(), shared }
 }
@@ -110,10 +117,13 @@ impl<'a> Stream<'a> {
             Stage::TessEvaluation => {
                 let (mut points, mut made) = (Vec::new(), Vec::new());
                 for (patch, input) in inputs.iter().enumerate() {
-                    for corners in tessellator::tessellate(layout, &input.shared) {
-                        made.push((patch, (points.len()..points.len() + corners.len()).collect::<Vec<_>>()));
-                        points.extend(corners.into_iter().map(|coordinates| PatchPoint { patch, coordinates }));
-                    }
+                    let (own, corners) = tessellator::tessellate(layout, &input.shared);
+                    made.extend(
+                        corners
+                            .iter()
+                            .map(|corners| (patch, corners.iter().map(|at| points.len() + at).collect::<Vec<_>>())),
+                    );
+                    points.extend(own.into_iter().map(|coordinates| PatchPoint { patch, coordinates }));
                 }
                 let vertices = executor.evaluate(&inputs, &points, bindings)?;
                 primitives.extend(

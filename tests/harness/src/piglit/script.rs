@@ -2,7 +2,7 @@
 
 use spillscope_glsl_syntax::Stage;
 
-use super::{numbers, skip};
+use super::{numbers, primitives, skip};
 use crate::{Problem, Unit};
 
 const PASSTHROUGH: &str = "#if __VERSION__ >= 130\nin\n#else\nattribute\n#endif\n\
@@ -29,6 +29,7 @@ const FIXED_FUNCTION: [&str; 9] = [
 #[derive(Debug, Default)]
 pub struct Script<'a> {
     version: String,
+    is_separable: bool,
     pub size: [u32; 2],
     shaders: Vec<(Stage, String)>,
     /// The heading, then a row for each vertex.
@@ -94,6 +95,7 @@ impl<'a> Script<'a> {
             ["GLSL", "ES", ">=", "1.00"] => self.version = "100".into(),
             ["GLSL", "ES", ">=", version] => self.version = format!("{} es", version.replace('.', "")),
             ["GLSL", ">=", version] => self.version = version.replace('.', ""),
+            ["SSO", "ENABLED"] => self.is_separable = true,
             ["SIZE", ref size @ ..] => self.size = numbers(size).try_into().unwrap_or(self.size),
             _ => {}
         }
@@ -115,6 +117,9 @@ impl<'a> Script<'a> {
         };
         let mut units = shaders.into_iter().map(compile).collect::<Result<Vec<_>, Problem>>()?;
         chain(&mut units);
+        if self.is_separable && units.windows(2).any(|pair| primitives::has_orphan(&pair[0].1.main, &pair[1].1.main)) {
+            return skip("separate programs whose varyings match only by their order");
+        }
         let variables = || units.iter().flat_map(|(_, unit)| &unit.main.variables);
         let lacks_initial =
             |name: &str| variables().all(|variable| variable.name != name || variable.initial.is_none());

@@ -4,20 +4,19 @@
 use spillscope_ir::{Builtin, Primitives, Topology};
 use spillscope_run::Values;
 
-/// A finer grid would only take longer.
-const HIGHEST_LEVEL: f32 = 16.0;
+const HIGHEST_LEVEL: f32 = 64.0;
 
 type Point = [f32; 3];
 
-/// The corners of each primitive.
-pub fn tessellate(layout: Primitives, patch: &Values) -> Vec<Vec<Point>> {
+/// The points, and the indices of each primitive's.
+pub fn tessellate(layout: Primitives, patch: &Values) -> (Vec<Point>, Vec<Vec<usize>>) {
     let domain = layout.input.unwrap_or(Topology::Quads);
     let read =
         |builtin: Builtin, count| (0..count).map(|index| patch.floats(builtin.name(), index)[0]).collect::<Vec<_>>();
     let (outer, inner) =
         (read(Builtin::TessLevelOuter, domain.levels()[0]), read(Builtin::TessLevelInner, domain.levels()[1]));
     if !outer.iter().all(|&level| level > 0.0) {
-        return Vec::new();
+        return Default::default();
     }
     let steps = |level: f32| level.min(HIGHEST_LEVEL).ceil() as u32;
     let highest = steps(outer.iter().chain(&inner).copied().fold(1.0, f32::max));
@@ -38,9 +37,13 @@ pub fn tessellate(layout: Primitives, patch: &Values) -> Vec<Vec<Point>> {
     if layout.clockwise {
         primitives.iter_mut().for_each(|corners| corners.reverse());
     }
+    let mut points = primitives.concat();
+    points.sort_unstable();
+    points.dedup();
     if layout.output == Some(Topology::Points) {
-        let points: std::collections::BTreeSet<_> = primitives.into_iter().flatten().collect();
-        primitives = points.into_iter().map(|point| vec![point]).collect();
+        primitives = points.iter().map(|&point| vec![point]).collect();
     }
-    primitives.into_iter().map(|corners| corners.into_iter().map(point).collect()).collect()
+    let indices =
+        |corners: Vec<_>| corners.iter().map(|corner| points.partition_point(|other| other < corner)).collect();
+    (points.iter().copied().map(point).collect(), primitives.into_iter().map(indices).collect())
 }

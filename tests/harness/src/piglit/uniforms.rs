@@ -30,6 +30,9 @@ pub fn set(
 
     let mut resources = shaders.iter().flat_map(|shader| &shader.resources);
     if let (Some(resource), Some(&unit)) = (resources.clone().find(|resource| resource.name == leaf), lanes.first()) {
+        if indices.iter().rev().skip(1).any(|&outer| outer != 0) {
+            return skip("a sampler is set in an array of arrays");
+        }
         let index = indices.last().copied().unwrap_or(0);
         match resource.kind {
             ResourceKind::Image { .. } => bindings.images.assign(&leaf, index, unit as u32),
