@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use spillscope_ir::{Entry, Function, Holder, Name, OriginId, Shader, Stage};
+use spillscope_ir::{Entry, Function, Holder, Name, OriginId, Rate, Shader, Stage, Storage};
 use spillscope_machine::program::Program;
 use spillscope_machine::target::{Options, Staged, Unsupported};
 use spillscope_source::{Diagnostic, Severity};
@@ -265,13 +265,26 @@ pub(crate) fn alone<'db>(db: &'db dyn Db, key: Alone<'db>) -> Arc<Compiled> {
     let (build, function) = (key.build(db), key.function(db));
     let front = front(db, build.unit(db));
     let module = &front.module;
-    // A library has no stage, and the fragment stage allows the most.
+    let mut closures = Closures::new(db, front);
+    let ir = closures.simplified(function).ok().map(|(_, ir)| ir);
+    // A library has no stage. The fragment stage allows the most, apart from a primitive's vertices.
+    let suits = |stage: Stage| match ir.and_then(|ir| vertices_reached(ir)) {
+        Some(Storage::Output) => stage == Stage::TessControl,
+        Some(_) => stage.takes_primitives(),
+        None => stage == Stage::Fragment,
+    };
     let entry = match module.entry_points.as_slice() {
         [] => Entry::new(module.stage.unwrap_or(Stage::Fragment)),
-        all => all.iter().find(|point| point.entry.stage == Stage::Fragment).unwrap_or(&all[0]).entry,
+        all => all.iter().find(|point| suits(point.entry.stage)).unwrap_or(&all[0]).entry,
     };
     let name = &module.functions[function].key;
     let request =
         Request { function, name, entry, is_entry_point: false, binning: false, link: Link::Unlinked, fragment: None };
-    Arc::new(compile(db, build, &mut Closures::new(db, front), request))
+    Arc::new(compile(db, build, &mut closures, request))
+}
+
+/// Whether a function reaches the vertices that a stage makes, or else those that it takes.
+fn vertices_reached(function: &Function) -> Option<Storage> {
+    let variables = function.variables.iter().filter(|variable| variable.interface.rate == Rate::Vertex);
+    variables.map(|variable| variable.storage).max_by_key(|&storage| storage == Storage::Output)
 }

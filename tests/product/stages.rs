@@ -1,5 +1,6 @@
 //! Geometry and tessellation shaders through the commands.
 
+use crate::client::Client;
 use crate::folder::{Folder, example};
 
 const FILES: [&str; 4] = ["terrain.tesc", "terrain.tese", "terrain.vert", "wireframe.geom"];
@@ -69,4 +70,19 @@ fn a_gpu_without_these_stages_names_them() {
             "{record}"
         );
     }
+}
+
+#[test]
+fn an_editor_shows_hints_lenses_and_code() {
+    let [project, vertex, geometry] = ["spillscope.toml", "terrain.vert", "wireframe.geom"];
+    let texts = [geometry, vertex, project].map(|name| example(&format!("terrain/{name}")));
+    let mut client = Client::on(&[(geometry, &texts[0]), (vertex, &texts[1]), (project, &texts[2])]);
+    assert_eq!(client.diagnostics(geometry), serde_json::json!([]));
+    let emitting_line = client.cursor(geometry, "|EmitVertex")["line"].as_u64().unwrap();
+    assert!(client.hints(geometry).iter().any(|hint| hint.0 == emitting_line + 1));
+    assert!(client.hover(geometry, "world|[1]").contains("ldlw"));
+    assert!(client.lenses(geometry).iter().all(|lens| !lens.contains("unsupported")));
+    client.open(vertex);
+    let lenses = client.lenses(vertex).join("\n");
+    assert!(lenses.contains("feeds tess-control") && !lenses.contains("binning"), "{lenses}");
 }

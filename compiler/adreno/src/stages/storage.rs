@@ -67,7 +67,9 @@ fn times_constant(b: &mut Builder, index: Value, stride: u32) -> Value {
 
 impl Layout {
     pub fn new(gpu: &Gpu, function: &Function, entry: Entry) -> Result<Self, Unsupported> {
-        for (storage, is_patch) in [(Storage::Input, false), (Storage::Output, false), (Storage::Output, true)] {
+        for (storage, is_patch) in
+            [Storage::Input, Storage::Output].into_iter().flat_map(|it| [(it, false), (it, true)])
+        {
             let is_counted = |it: &&Variable| it.storage == storage && (it.interface.rate == Rate::Patch) == is_patch;
             let bytes = |variable: &Variable| u64::from(variable.len) * u64::from(variable.element.bytes().max(4));
             if function.variables.iter().filter(is_counted).map(bytes).sum::<u64>() > MOST_BYTES {
@@ -83,7 +85,7 @@ impl Layout {
             let place = match (variable.storage, variable.interface.rate) {
                 _ if is_level(variable) => None,
                 (Storage::Input, Rate::Vertex | Rate::Patch) => inputs.next(),
-                (Storage::Output, rate) if is_control || entry.next.is_some() => {
+                (Storage::Output, rate) if is_control && rate != Rate::Thread || entry.next.is_some() => {
                     let (offset, copies) =
                         (layout.output_bytes, if rate == Rate::Vertex { layout.vertices() } else { 1 });
                     layout.output_bytes += variable.len * element_bytes(variable) * copies;
