@@ -117,8 +117,9 @@ fn dot(b: &mut Builder, first: Value, second: Value) -> Value {
     if first.lanes() != 2 {
         return b.fdot(first, second);
     }
-    let products = b.fmul(first, second);
-    b.fadd(products.lane(0), products.lane(1))
+    // Each product is free to merge with others of the same vectors.
+    let [y, x] = [1, 0].map(|lane| b.fmul(first.lane(lane), second.lane(lane)));
+    b.fadd(y, x)
 }
 
 fn vertex_output(b: &mut Builder, id: VariableId, mask: u8, args: &[Value]) -> Option<Value> {

@@ -5,6 +5,7 @@
 
 mod algebra;
 mod arrays;
+mod balance;
 mod bounds;
 mod code;
 mod combine;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use spillscope_ir::{Function, Op, ResourceId, Storage, VariableId};
 
+use crate::balance::Chains;
 use crate::code::Code;
 use crate::control::{returns::lower_returns, straighten::straighten};
 use crate::inline::Inliner;
@@ -40,11 +41,14 @@ pub fn simplify(function: &Function, callees: &[&Function]) -> Result<Function, 
         return Err(TooLarge);
     }
     let mut inliner = Inliner::new(callees);
-    let regrouper = Regrouper::default();
+    let (regrouper, chains) = (Regrouper::default(), Chains::of(function));
     let has_local = function.variables.iter().any(|variable| variable.storage == Storage::Local);
-    let code = if has_local || !callees.is_empty() || function.ids().any(|id| regrouper.applies(function, id)) {
+    let regroups = || !chains.is_empty() || function.ids().any(|id| regrouper.applies(function, id));
+    let code = if has_local || !callees.is_empty() || regroups() {
         Code::copied(function, None, |rw| {
-            promote(rw, Scope::Locals, &mut |rw, id| inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)));
+            promote(rw, Scope::Locals, &mut |rw, id| {
+                inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)).or_else(|| chains.replace(rw, id))
+            });
         })
     } else {
         Code::new(function.clone())

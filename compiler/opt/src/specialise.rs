@@ -9,10 +9,9 @@ use crate::arrays::place_arrays;
 use crate::code::{Code, MOST_LOWERED};
 use crate::control::flatten::{Limits, flatten};
 use crate::control::{straighten::straighten, unroll::unroll};
+use crate::narrow::{narrow, undo_lone_narrowings};
 use crate::promote::{Scope, indexed_variables, promote};
-use crate::{
-    Half, Hooks, Profile, Scalarise, TooLarge, UpperBounds, fuse::fuse, lower, narrow::narrow, preamble, sink::sink,
-};
+use crate::{Half, Hooks, Profile, Scalarise, TooLarge, UpperBounds, fuse::fuse, lower, preamble, sink::sink};
 use crate::{memory::merge_accesses, reassociate::reassociate, vectorise::vectorise};
 
 /// Loops nested more deeply than this stay loops.
@@ -103,7 +102,10 @@ pub fn specialise(
     }
 
     let (mut code, mut preamble) = if shader.is_entry_point { preamble::split(code, hooks) } else { (code, None) };
-    let finish = |code: Code| sink(if profile.fuses_multiply_add { fuse(code, stage) } else { code }, profile.sink);
+    let finish = |code: Code| {
+        let code = if profile.fuses_multiply_add { fuse(code, stage) } else { code };
+        sink(undo_lone_narrowings(code), profile.sink)
+    };
     if let Some(preamble) = &mut preamble {
         code = flatten(code, limits, late.rules());
         preamble.origins = mem::take(&mut code.function.origins);

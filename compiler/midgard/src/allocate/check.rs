@@ -2,7 +2,8 @@
 //!
 //! It runs the allocated code on symbols in place of values. Each byte of a register or of the thread's memory holds
 //! the name of one byte of one node, or nothing. The allocator's moves, loads and stores carry names around; every
-//! other instruction must find, in each byte that it reads, the name that it read before allocation.
+//! other instruction must find, in each byte that it reads, the name that it read before allocation, if that byte is
+//! ever written.
 
 use std::collections::BTreeSet;
 
@@ -133,7 +134,8 @@ impl Checker<'_> {
             let start = self.read_register(inst, src)?;
             for (byte, name) in read_bytes(src).zip(read_bytes(wanted)) {
                 let found = state[start + usize::from(byte)];
-                if usize::from(byte) >= QUADWORD || found != Some((wanted.reg, name)) {
+                let has_value = wanted.node().is_none_or(|node| self.counts[node.index()].written >> name & 1 == 1);
+                if usize::from(byte) >= QUADWORD || has_value && found != Some((wanted.reg, name)) {
                     return Err(format!(
                         "source {index} of {inst:?} finds {found:?}, not byte {name} of {:?}",
                         wanted.reg

@@ -41,12 +41,18 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
         *points = points.start.min(point as u32)..points.end.max(point as u32 + 1);
     };
     let is_work = |node: Node| nodes.class[node.index()] == Class::Work;
+    // A derivative also reads lanes that are never written, which are no part of any value.
+    let held = |(node, bytes): (Node, Bytes)| (node, bytes & nodes.bytes[node.index()]);
+    let leave = |block: usize, live: &mut LiveSet| {
+        liveness.leave(code, block, live);
+        live.keep_only(&nodes.bytes);
+    };
     let (mut bytes, mut live) = (vec![0; origins.len()], LiveSet::new(code));
     // The highest demand, with its point, its block and that block's end.
     let mut peak = (0, 0, 0, 0);
     let mut point = origins.len();
     for (number, block) in code.blocks.iter().enumerate().rev().filter(|(_, block)| !block.insts.is_empty()) {
-        liveness.leave(code, number, &mut live);
+        leave(number, &mut live);
         live.members().iter().for_each(|&(node, _)| reach(node, point - 1));
         let end = point;
         let mut total: u32 =
@@ -59,7 +65,7 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
                 total -= u32::from(is_work(node)) * (live.get(node) & written).count_ones();
                 live.remove(node, written);
             }
-            for (node, read) in inst.reads() {
+            for (node, read) in inst.reads().map(held).filter(|read| read.1 != 0) {
                 reach(node, point);
                 total += u32::from(is_work(node)) * (read & !live.get(node)).count_ones();
                 live.add(node, read);
@@ -82,6 +88,7 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
         .rev()
         .take(end.saturating_sub(peak + 1))
         .for_each(|inst: &Inst| live.step_back(inst));
+    live.keep_only(&nodes.bytes);
     let live_at_peak = live.members().iter().map(|&(node, _)| node).filter(|&node| is_work(node)).collect();
     Demand { bytes, origins, spans, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code) }
 }

@@ -44,6 +44,14 @@ impl LiveSet {
         }
     }
 
+    /// Takes the bytes to keep of each node.
+    pub fn keep_only(&mut self, kept: &[Bytes]) {
+        for place in (0..self.members.len()).rev() {
+            let (node, _) = self.members[place];
+            self.remove(node, !kept[node.index()]);
+        }
+    }
+
     /// From after an instruction to before it.
     pub fn step_back(&mut self, inst: &Inst) {
         if let Some((node, bytes)) = inst.written() {

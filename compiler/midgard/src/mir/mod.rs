@@ -97,8 +97,9 @@ impl Code {
     pub fn counts(&self) -> Vec<Counts> {
         let mut counts = vec![Counts::default(); self.nodes.len()];
         for inst in self.insts() {
-            if let Some((node, _)) = inst.written() {
+            if let Some((node, bytes)) = inst.written() {
                 counts[node.index()].writers += 1;
+                counts[node.index()].written |= bytes;
             }
             for (index, src) in inst.srcs.iter().enumerate() {
                 if let Reg::Node(node) = src.reg
@@ -116,4 +117,6 @@ impl Code {
 pub struct Counts {
     pub writers: u32,
     pub readers: u32,
+    /// The bytes that any of the writers writes.
+    pub written: Bytes,
 }

@@ -1,6 +1,6 @@
 //! Arithmetic, comparisons and selects.
 
-use spillscope_ir::{Alu, Domain, InstId, Op, Shape, Value, Values};
+use spillscope_ir::{Alu, Domain, Flags, InstId, Op, Shape, Value, Values};
 
 use super::operands::TRUE;
 use super::vectors::Target;
@@ -76,6 +76,9 @@ impl Selector<'_> {
         }
         if inst.ty.bits != 64 && inst.args.iter().all(|&arg| self.function.bits(arg) != 64) {
             let target = self.target(id);
+            if let Some(operands) = self.as_mask(id) {
+                return self.lanewise(Alu::And, target, &operands);
+            }
             return self.lanewise(op, target, &inst.args);
         }
         let whole = self.define(id, Role::Plain);
@@ -85,6 +88,16 @@ impl Selector<'_> {
             self.lanewise(op, Target { dest, lanes: [0; 4] }, &args)?;
         }
         Ok(())
+    }
+
+    /// A product with `float(condition)` is the other factor masked by that condition. Mesa keeps one that is only added.
+    fn as_mask(&self, id: InstId) -> Option<[Value; 2]> {
+        let inst = &self.function[id];
+        let is_product = inst.op == Op::Alu(Alu::FMul) && inst.ty.bits == 32 && !inst.flags.contains(Flags::PRECISE);
+        if !is_product || self.plan.is_only_added(id) {
+            return None;
+        }
+        (0..2).find_map(|side| Some([self.behind(Alu::B2F, inst.args[side])?, inst.args[1 - side]]))
     }
 
     /// An operand as `op` reads it.

@@ -152,6 +152,8 @@ impl Selector<'_> {
         let result = self.define(id, Role::Plain);
         let dest = if result.bits == 32 { result } else { self.temporary(32, result.mask) };
         let value = self.as_words(self.function[id].args[0], Kind::Float);
+        // As in Mesa's code, an operand that needs no swizzle is read whole. Its spare lanes then hold nothing else.
+        let is_whole = value.is_in_order(dest.mask);
         for first in [0, 2].into_iter().filter(|first| dest.mask >> first & 0b11 != 0) {
             let word = Texture {
                 opcode: TextureOp::Derivative,
@@ -161,7 +163,11 @@ impl Selector<'_> {
                 swizzle: Swizzle::new([0, 1, 0, 1]),
                 ..Texture::default()
             };
-            let pair = value.swizzle([first, first + 1, first, first]).masked(dest.mask >> first & 0b11);
+            let pair = match first {
+                0 if is_whole => Src::new(value.reg, 32),
+                2 if is_whole => Src::new(value.reg, 32).swizzle([2, 3, 3, 3]),
+                _ => value.swizzle([first, first + 1, first, first]).masked(dest.mask >> first & 0b11),
+            };
             self.insts.push(Inst::new(
                 mir::Kind::Texture(word),
                 dest.masked(dest.mask & 0b11 << first),

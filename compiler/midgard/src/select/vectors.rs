@@ -1,7 +1,7 @@
 //! Builds vectors with as few copies as it can.
 //!
 //! Arithmetic whose result goes first into a vector writes its lanes there itself. The other lanes are copied, with
-//! one move for each value that they come from.
+//! one move for each value that they come from, and one for all the constants.
 
 use spillscope_ir::{Alu, Function, InstId, Op, Shape, Value};
 use spillscope_opt::Liveness;
@@ -19,6 +19,8 @@ struct Uses {
     first_lanes: u8,
     /// Whether anything reads it but a conversion to 16 bits.
     is_wanted_whole: bool,
+    /// Whether anything reads it but a sum of floats.
+    is_more_than_added: bool,
     /// The vector that it is computed into.
     home: Option<InstId>,
     /// The latest vector that it was copied into, and the region that that lies in.
@@ -48,6 +50,7 @@ impl Plan {
                 used.count += u32::from(used.count == 0 || used.last != id.0);
                 used.last = id.0;
                 used.is_wanted_whole |= inst.op != Op::Alu(Alu::F2F) || inst.ty.bits != 16;
+                used.is_more_than_added |= inst.op != Op::Alu(Alu::FAdd);
                 if used.count == 1 {
                     used.first_lanes |= arg.read_mask();
                 } else if !matches!(inst.op, Op::Alu(_) | Op::Vec) || arg.read_mask() & !used.first_lanes != 0 {
@@ -64,6 +67,10 @@ impl Plan {
 
     pub fn is_only_narrowed(&self, id: InstId) -> bool {
         !self.uses[id.index()].is_wanted_whole
+    }
+
+    pub fn is_only_added(&self, id: InstId) -> bool {
+        !self.uses[id.index()].is_more_than_added
     }
 
     pub fn is_computed_into_vector(&self, id: InstId) -> bool {
@@ -100,7 +107,10 @@ impl Selector<'_> {
             return;
         }
         let dest = self.vector_dest(id);
-        let mut left = dest.mask;
+        let whole = self.function.value(id);
+        let is_constant = |&lane: &u8| self.is_constant(whole.lane(lane));
+        let constants = lanes_in(dest.mask).filter(is_constant).fold(0u8, |mask, lane| mask | 1 << lane);
+        let mut left = dest.mask & !constants;
         while left != 0 {
             let source = inst.args[left.trailing_zeros() as usize].inst();
             let (mask, lanes) = self.lanes_from(id, source);
@@ -110,10 +120,15 @@ impl Selector<'_> {
                 let lanes = (0..4).map(|lane| if mask >> lane & 1 == 1 { lanes[lane] } else { first });
                 let src = self.operand(Value::picking(source, lanes));
                 self.copy(dest.masked(mask), src);
-                if !matches!(src.reg, Reg::Constant(_)) && !self.is_only_stored(id) {
+                if !self.is_only_stored(id) {
                     self.plan.uses[source.index()].copy = Some((id, self.flow.region()));
                 }
             }
+        }
+        if constants != 0 {
+            let first = constants.trailing_zeros() as u8;
+            let src = self.src(whole.swizzle((0..4).map(|lane| if constants >> lane & 1 == 1 { lane } else { first })));
+            self.copy(dest.masked(constants), src);
         }
     }
 

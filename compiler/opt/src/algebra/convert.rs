@@ -48,11 +48,13 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Op
     }
 }
 
-/// Narrows a vector lane by lane when each lane is a constant or was widened.
+/// Narrows a vector lane by lane when the conversion is relaxed, or each lane is a constant or was widened.
 fn through_vec(b: &mut Builder, op: Alu, ty: Type, x: Value) -> Option<Value> {
     let is_free = |lane| {
         let lane = b.resolve(lane);
         b.is_constant(lane) || b.operand(lane, Alu::F2F).is_some_and(|source| b.bits(source) == ty.bits)
     };
-    (op == Alu::F2F && b.def(x).op == Op::Vec && x.scalars().all(is_free)).then(|| super::scalarise(b, op, ty, &[x]))
+    let is_relaxed = ty.bits == 16 && b.flags.contains(Flags::RELAXED);
+    (op == Alu::F2F && b.def(x).op == Op::Vec && (is_relaxed || x.scalars().all(is_free)))
+        .then(|| super::scalarise(b, op, ty, &[x]))
 }

@@ -33,6 +33,11 @@ impl Rules for Algebra {
         if self.scalar && args[0].lanes() > 1 {
             return Some(scalarise(b, op, ty, args));
         }
+        // One condition for every lane is worked out once.
+        if ty.bits == 1 && ty.lanes > 1 && args.iter().all(|arg| arg.read_mask().is_power_of_two()) {
+            let scalars: Values = args.iter().map(|arg| arg.lane(0)).collect();
+            return Some(b.emit(Op::Alu(op), ty.with_lanes(1), &scalars));
+        }
         let simpler = match (op.shape(), op.reads()) {
             (Shape::Converted | Shape::Doubled | Shape::Halved, _) => convert::simplify(b, op, ty, args),
             (Shape::Bool | Shape::Last, _) => boolean::simplify(b, op, args),

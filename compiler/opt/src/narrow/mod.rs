@@ -4,12 +4,14 @@
 //! cancel as they are built, so they remain only at the edges.
 
 mod carriers;
+mod undo;
 
 use spillscope_ir::{
     Alu, Domain, Flags, Inst, InstId, Interpolation, Kind, Op, Shape, Stage, Storage, TextureKind, Value, Values,
     Variable,
 };
 
+pub(crate) use self::undo::undo_lone_narrowings;
 use crate::algebra::Algebra;
 use crate::code::Code;
 use crate::{Half, Rewriter};
@@ -46,7 +48,11 @@ fn is_sampled_float(texture: spillscope_ir::Texture) -> bool {
 /// Rounds to 16 bits, unless what uses the result only widens it again.
 pub(crate) fn to_half(b: &mut spillscope_ir::Builder, conversion: Alu, value: Value) -> Value {
     let outer = std::mem::replace(&mut b.flags, Flags::RELAXED);
-    let half = b.convert(conversion, 16, value);
+    // Narrowing the whole of a vector serves every swizzle of it. Lanes that none reads are dropped later.
+    let half = match b.def(value).op {
+        Op::Vec | Op::Alu(Alu::F2F | Alu::I2I) => b.convert(conversion, 16, value),
+        _ => value.of(b.convert(conversion, 16, b.value(value.inst()))),
+    };
     b.flags = outer;
     half
 }
