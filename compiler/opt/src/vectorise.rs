@@ -84,6 +84,8 @@ pub(crate) fn vectorise(code: Code) -> Code {
 
 fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, first: InstId) {
     let old = rw.old;
+    // Each member's variables hold only its own lanes of the result.
+    rw.origin = rw.work_of(first);
     let mut args = Values::new();
     for index in 0..old[first].args.len() {
         let mut parts = Values::new();
@@ -109,6 +111,9 @@ fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, f
         let lanes = rw.live_lanes(member).count() as u8;
         let own = rw.resolve(merged.swizzle(taken..taken + lanes));
         rw.credit(own, old[member].origin);
+        if rw.def(own).op == Op::Vec {
+            own.scalars().map(|lane| rw.resolve(lane)).collect::<Values>().into_iter().for_each(|lane| rw.credit(lane, old[member].origin));
+        }
         rw.set_live(member, own);
         taken += lanes;
     }

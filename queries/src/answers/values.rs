@@ -50,6 +50,11 @@ impl Compiled {
         self.program().and_then(|program| self.span_of_point(program.pressure.peak)).unwrap_or(self.name_span())
     }
 
+    /// The most bytes of registers that are demanded at once.
+    pub fn peak_bytes(&self) -> u32 {
+        self.program().and_then(|it| it.pressure.points.get(it.pressure.peak as usize)).map_or(0, |&(_, bytes)| bytes)
+    }
+
     /// What is live at the peak, largest first.
     pub fn live_at_peak(&self) -> Vec<Live> {
         let Some(Program { pressure, .. }) = self.program() else { return Vec::new() };

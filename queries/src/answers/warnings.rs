@@ -33,17 +33,13 @@ pub(super) fn of(compiled: &Compiled, program: &Program, settings: &Settings, me
     }
 }
 
-fn peak_bytes(program: &Program) -> u32 {
-    program.pressure.points.get(program.pressure.peak as usize).map_or(0, |&(_, bytes)| bytes)
-}
-
 fn spill(compiled: &Compiled, program: &Program) -> Option<Message> {
     let (gpu, pressure, figures) = (compiled.target, &program.pressure, &program.figures);
     let only_arrays = !pressure.scratch_arrays.is_empty() && !pressure.values.iter().any(|value| value.spilled);
-    if figures.spills == 0 || only_arrays && peak_bytes(program) <= pressure.limit_bytes {
+    if figures.spills == 0 || only_arrays && compiled.peak_bytes() <= pressure.limit_bytes {
         return None;
     }
-    let (live, fit) = (gpu.whole_registers(peak_bytes(program)), gpu.whole_registers(pressure.limit_bytes));
+    let (live, fit) = (gpu.whole_registers(compiled.peak_bytes()), gpu.whole_registers(pressure.limit_bytes));
     let cause = match live.saturating_sub(fit) {
         0 => format!("{live} registers are live here and {fit} fit, but not in the shapes that they need"),
         excess => format!("{live} registers are live here and {fit} fit, so {excess} must go"),

@@ -85,11 +85,24 @@ impl Builder {
         if op.commutes() && self.rank(args[0]) > self.rank(args[1]) {
             args.swap(0, 1);
         }
-        if let Some(simpler) = self.rules.clone().and_then(|rules| rules.apply(self, op, ty, &args)) {
-            self.credit(simpler, self.origin);
+        if let Some(simpler) = self.by_rule(op, ty, &args) {
             return simpler.splat(ty.lanes);
         }
         self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::SIGNED | Flags::PRECISE), args)
+    }
+
+    fn by_rule(&mut self, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
+        let rules = self.rules.clone()?;
+        let (origin, was_in_rule) = (self.origin, std::mem::replace(&mut self.is_in_rule, true));
+        let simpler = rules.apply(self, op, ty, args);
+        let work = std::mem::replace(&mut self.origin, origin);
+        self.is_in_rule = was_in_rule;
+        let simpler = simpler?;
+        match if was_in_rule && work != origin { work } else { self.next_origin() } {
+            held if held == work => self.credit(simpler, held),
+            held => self.promote_origin(simpler, work, held),
+        }
+        Some(simpler)
     }
 
     /// Commuting operands have one order, with constants last.

@@ -31,6 +31,8 @@ pub struct Builder {
     /// Given to each instruction that is added, where they mean something to it.
     pub flags: Flags,
     pub rules: Option<Rc<dyn Rules>>,
+    /// Whether a rule is at work. What it builds on the way to its result is no variable's value.
+    is_in_rule: bool,
     numbered: HashTable<InstId>,
     /// The arm or loop body that each instruction lies in, and whether each of those is still being written.
     region_of: Vec<u32>,
@@ -79,6 +81,7 @@ impl Builder {
             origin: OriginId::NONE,
             flags: Flags::empty(),
             rules: None,
+            is_in_rule: false,
             numbered: HashTable::with_capacity(capacity),
             region_of: Vec::with_capacity(capacity),
             region_is_open: vec![true],
@@ -115,8 +118,16 @@ impl Builder {
         }
     }
 
-    /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together or
-    /// widens again.
+    /// The origin for what is built or found next. Within a rule it loses its variables, but only once it is needed.
+    fn next_origin(&mut self) -> OriginId {
+        if self.is_in_rule {
+            self.origin = self.function.origins.unheld(self.origin);
+        }
+        self.origin
+    }
+
+    /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together,
+    /// widens again or negates.
     pub fn promote_origin(&mut self, value: Value, work: OriginId, held: OriginId) {
         let inst = self.def(value);
         if work == held || inst.origin == held {
@@ -124,7 +135,7 @@ impl Builder {
         }
         let parts = match inst.op {
             Op::Vec | Op::Alu(Alu::Join) => inst.args.clone(),
-            Op::Alu(Alu::F2F | Alu::I2I | Alu::U2U) if self.def(inst.args[0]).origin == work => inst.args.clone(),
+            Op::Alu(Alu::F2F | Alu::I2I | Alu::U2U | Alu::FNeg) if self.def(inst.args[0]).origin == work => inst.args.clone(),
             _ => Values::new(),
         };
         if inst.origin == work {
@@ -195,7 +206,10 @@ impl Builder {
         let known = self.numbered.entry(hash, is_equal, |&id| key(&function[id])).or_insert(next).into_mut();
         if *known != next && self.region_is_open[self.region_of[known.index()] as usize] {
             let value = Value::whole(*known, ty.lanes);
-            self.credit(value, self.origin);
+            if !matches!(op, Op::Const(_) | Op::Undef) {
+                let origin = self.next_origin();
+                self.credit(value, origin);
+            }
             return value;
         }
         *known = next;
@@ -205,7 +219,7 @@ impl Builder {
     fn push(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> InstId {
         let is_everywhere = matches!(op, Op::Const(_) | Op::Undef);
         self.region_of.push(if is_everywhere { 0 } else { self.region });
-        let origin = if is_everywhere { OriginId::NONE } else { self.origin };
+        let origin = if is_everywhere { OriginId::NONE } else { self.next_origin() };
         self.function.insts.push(Inst { op, ty, flags, origin, args });
         InstId(self.function.insts.len() as u32 - 1)
     }

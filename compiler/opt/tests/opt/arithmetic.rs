@@ -302,3 +302,43 @@ fn a_fused_product_keeps_its_line_but_not_its_variable() {
     assert_eq!(trace.sites.iter().map(|site| site.node).collect::<Vec<_>>(), [2, 1]);
     assert_eq!(trace.holders, []);
 }
+
+#[test]
+fn a_sum_of_plain_terms_is_balanced_unless_it_is_precise() {
+    let sum = |flag: &str| {
+        format!(
+            "fn f {{
+               %a: b32 = param 0
+               %b: b32 = param 1
+               %c: b32 = param 2
+               %d: b32 = param 3
+               %e: b32 = param 4
+               %2: b32 = fadd %a, %b {flag}
+               %3: b32 = fadd %2, %c {flag}
+               %4: b32 = fadd %3, %d {flag}
+               %5: b32 = fadd %4, %e {flag}
+               return %5
+             }}"
+        )
+    };
+    check(Profile::BASE, &sum(""), expect![[""]]);
+    check(Profile::BASE, &sum("+precise"), expect![[""]]);
+}
+
+#[test]
+fn a_lone_relaxed_operation_keeps_32_bits_and_one_narrowing_serves_every_swizzle() {
+    check(
+        Profile { half: Half::FLOATS, ..Profile::BASE },
+        "fn f {
+           %a: b32x2 = param 0
+           %b: b32x2 = param 1
+           %v: b32x4 = param 2
+           %lone: b32x2 = fadd %a, %b +relaxed
+           %less: b1x2 = flt %a, %b +relaxed
+           %scaled: b32x3 = fmul %v.xyz, %v.www +relaxed
+           %shifted: b32x3 = fadd %scaled, %v.zyx +relaxed
+           return %lone, %less, %shifted
+         }",
+        expect![[""]],
+    );
+}

@@ -1,14 +1,21 @@
 //! Finds the values that 16 bits would visibly break: those that reach a texture coordinate, a position, depth or an
-//! address, and those that come from a clock.
+//! address, those that come from a clock, and those that meet a constant which 16 bits cannot hold or a hash's large
+//! factor.
 //!
 //! This looks at the entry point with its calls inlined, so a helper that is used for both a colour and a coordinate
 //! does not make the colour fragile.
 
 use rustc_hash::FxHashSet;
-use spillscope_ir::{Flags, Function, Inst, Op, Space, Stage, Storage};
+use spillscope_ir::{Alu, Domain, Flags, Function, Inst, Op, Space, Stage, Storage};
 use spillscope_source::Span;
 
 use crate::answers::{Compiled, Place};
+
+/// The magnitudes that 16 bits hold at full precision.
+const HALF_RANGE: std::ops::RangeInclusive<f64> = 1.0 / 16_384.0..=65_504.0;
+
+/// Past this, a product in 16 bits has no fraction left, which is all that a hash keeps.
+const LARGEST_FACTOR: f64 = 1024.0;
 
 pub(super) struct Fragile<'a> {
     compiled: &'a Compiled,
@@ -30,6 +37,7 @@ impl<'a> Fragile<'a> {
             let args: Vec<_> = inst.args.iter().map(|arg| arg.inst().index()).collect();
             let (addresses, data) = args.split_at(fragile.address_operands(inst).min(args.len()));
             sinks.extend(addresses);
+            sinks.extend((inst.op == Op::Alu(Alu::FMul) && meets(function, inst, |it| it > LARGEST_FACTOR)).then_some(index));
             edges.extend(data.iter().map(|&arg| (arg, index)));
             edges.extend(match inst.op {
                 Op::Store(variable, _) => Some((index, variable_node(variable.index()))),
@@ -55,6 +63,10 @@ impl<'a> Fragile<'a> {
         let backwards = edges.iter().map(|&(from, to)| (to, from)).collect();
         let (reaching, timed) = (reach(backwards, sinks, memory_node + 1), reach(edges, clocks, memory_node + 1));
         fragile.marked = reaching.into_iter().zip(timed).map(|(reaching, timed)| reaching || timed).collect();
+        for (inst, marked) in function.insts.iter().zip(&mut fragile.marked) {
+            let reads_floats = matches!(inst.op, Op::Alu(op) if op.reads() == Domain::Float);
+            *marked |= reads_floats && meets(function, inst, |it| it != 0.0 && !HALF_RANGE.contains(&it));
+        }
         Some(fragile)
     }
 
@@ -95,6 +107,10 @@ impl<'a> Fragile<'a> {
         &sturdy - &fragile
     }
 
+    pub fn samples(&self, texture: &str) -> bool {
+        self.function.resources.iter().any(|resource| resource.name == texture)
+    }
+
     /// How many fragile values may be narrowed. A change must not add to them, even through a variable that the
     /// optimiser has lost sight of.
     pub fn relaxed(&self) -> usize {
@@ -102,6 +118,12 @@ impl<'a> Fragile<'a> {
         let all = insts.chain(self.function.variables.iter().map(|variable| variable.relaxed));
         all.zip(&self.marked).filter(|&(relaxed, &marked)| relaxed && marked).count()
     }
+}
+
+/// Whether any lane of an operand is a constant of such a magnitude.
+fn meets(function: &Function, inst: &Inst, is_such: impl Fn(f64) -> bool) -> bool {
+    let lanes = inst.args.iter().flat_map(|arg| arg.scalars());
+    lanes.filter_map(|lane| function.float_constant(lane)).any(|number| is_such(number.abs()))
 }
 
 fn reach(mut edges: Vec<(usize, usize)>, mut pending: Vec<usize>, nodes: usize) -> Vec<bool> {
@@ -121,4 +143,10 @@ fn is_named_like_a_time(name: &str) -> bool {
     let name = name.rsplit('.').find(|part| !part.chars().all(|letter| "xyzwrgba".contains(letter))).unwrap_or(name);
     let name = name.to_ascii_lowercase();
     WORDS.iter().any(|word| name.contains(word)) || ["t", "ut", "u_t", "now"].contains(&name.as_str())
+}
+
+/// A position or a depth is large beside its own differences, wherever it goes.
+pub(super) fn is_named_like_a_place(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["pos", "depth", "shadowmap"].iter().any(|word| name.contains(word))
 }

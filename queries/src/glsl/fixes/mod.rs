@@ -1,5 +1,6 @@
 //! Fixes for spills and low occupancy. Each is tried by compiling the edited text, and kept only if it helps.
 
+mod declarations;
 mod fragile;
 mod motion;
 mod precision;
