@@ -1,6 +1,6 @@
 //! Code actions: each gives the figures in its title, and none narrows what must stay precise.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::folder::{Folder, example, fragment};
@@ -75,6 +75,34 @@ fn mediump_is_never_offered_for_a_coordinate_depth_or_a_time() {
         let actions = client.actions(A);
         assert!(titles(&actions).iter().all(|title| !title.contains("mediump")), "{first} {last}: {actions:?}");
     }
+}
+
+#[test]
+fn mediump_is_never_offered_for_a_hash_or_beside_a_constant_that_16_bits_lack() {
+    for last in ["colour = fract(result * 43758.5);", "colour = 1.0 / (result + 1e-7);"] {
+        let applied = apply_each(A, &crowded("vec4 seed = uv.xyyx;", last));
+        assert!(applied.iter().all(|(_, text)| !text.contains("mediump vec4 result")), "{last}: {applied:?}");
+    }
+}
+
+#[test]
+fn a_sampler_and_a_member_are_narrowed_unless_another_stage_may_share_them() {
+    let narrowed = |uniform: &str| {
+        let text = fragment(&format!(
+            "struct Tap {{ vec4 tint; }}; uniform highp sampler2D image; {uniform}
+            void main() {{
+                Tap taps[20];
+                vec4 sum = vec4(0.0);
+                for (int i = 0; i < 20; i++) {{ taps[i].tint = texture(image, uv + float(i)); sum += taps[i].tint; }}
+                for (int i = 0; i < 20; i++) {{ sum = sum.yzwx * abs(taps[i].tint - sum); }}
+                colour = sum;
+            }}"
+        ));
+        titles(&Client::with(&[(A, &text)], json!({"targets": ["t860"]})).actions(A)).concat()
+    };
+    let titles = narrowed("");
+    assert!(titles.contains("`Tap.tint`") && titles.contains("`image`"), "{titles}");
+    assert!(!narrowed("uniform Tap first;").contains("Tap.tint"));
 }
 
 #[test]

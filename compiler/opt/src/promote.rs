@@ -255,7 +255,9 @@ impl Promotion {
         let mut rest = &arrived[..];
         for &slot in carried.iter().filter(|_| !arrived.is_empty()) {
             let slot = &mut self.slots[slot as usize];
-            let Variable { element, origin, relaxed, .. } = rw.old.variables[slot.variable.index()];
+            let Variable { element, origin, relaxed, storage, .. } = rw.old.variables[slot.variable.index()];
+            // An output is narrowed only where it is stored, if at all.
+            let relaxed = relaxed && storage != Storage::Output;
             let parts;
             (parts, rest) = rest.split_at(if rw.phis.scalar { element.lanes.into() } else { 1 });
             let site = rw.old[id].origin;

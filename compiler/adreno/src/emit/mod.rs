@@ -5,6 +5,7 @@ mod chain;
 pub(crate) mod hazards;
 mod legalise;
 mod link;
+mod live;
 mod marks;
 mod place;
 mod rejoin;
@@ -30,6 +31,7 @@ pub(crate) const UNITS: usize = (SEPARATE_HALVES + COMPONENTS) as usize;
 
 /// Makes ordered code runnable. Gives the depth of its branch stack.
 pub(crate) fn finish(code: &mut Code, gpu: &Gpu, stage: Stage) -> u32 {
+    live::count(code);
     marks::end_of_varyings(code, gpu);
     chain::take_over(code, stage);
     marks::last_uses_of_index(code);

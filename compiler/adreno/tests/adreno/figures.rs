@@ -93,3 +93,19 @@ fn the_binning_variant_keeps_the_position_and_the_registers_of_the_inputs() {
     assert_eq!(manifest["outputs"].as_array().unwrap().len(), 1);
     assert_eq!(binning.figures.instructions, 5);
 }
+
+#[test]
+fn live_counts_follow_the_final_order() {
+    let text = "#version 300 es
+        precision highp float; in vec4 a, b, c; out vec4 colour;
+        void main() { colour = sin(a * a + 1.0) * b.x + exp2(b * c); }";
+    let program = compile(&A630, Stage::Fragment, text);
+    let listing = crate::listing(&A630, &program);
+    // Varyings are hoisted after allocation. Each adds its own result to what is live, and nothing else does.
+    let lines = listing
+        .lines()
+        .zip(&program.operations)
+        .take_while(|(line, _)| line.contains("bary.f") && !line.contains("(ei)"));
+    let live: Vec<u32> = lines.map(|(_, emitted)| emitted.live_bytes).collect();
+    assert!(live.len() >= 2 && live.is_sorted_by(|a, b| a < b), "{live:?}\n{listing}");
+}

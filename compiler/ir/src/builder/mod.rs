@@ -135,7 +135,9 @@ impl Builder {
         }
         let parts = match inst.op {
             Op::Vec | Op::Alu(Alu::Join) => inst.args.clone(),
-            Op::Alu(Alu::F2F | Alu::I2I | Alu::U2U | Alu::FNeg) if self.def(inst.args[0]).origin == work => inst.args.clone(),
+            Op::Alu(Alu::F2F | Alu::I2I | Alu::U2U | Alu::FNeg) if self.def(inst.args[0]).origin == work => {
+                inst.args.clone()
+            }
             _ => Values::new(),
         };
         if inst.origin == work {

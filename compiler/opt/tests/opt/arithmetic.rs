@@ -321,8 +321,42 @@ fn a_sum_of_plain_terms_is_balanced_unless_it_is_precise() {
              }}"
         )
     };
-    check(Profile::BASE, &sum(""), expect![[""]]);
-    check(Profile::BASE, &sum("+precise"), expect![[""]]);
+    check(
+        Profile::BASE,
+        &sum(""),
+        expect![[r#"
+        fn f {
+          %0: b32 = param 0
+          %1: b32 = param 1
+          %2: b32 = param 2
+          %3: b32 = param 3
+          %4: b32 = param 4
+          %5: b32 = fadd %0, %1
+          %6: b32 = fadd %2, %3
+          %7: b32 = fadd %4, %6
+          %8: b32 = fadd %5, %7
+          return %8
+        }
+    "#]],
+    );
+    check(
+        Profile::BASE,
+        &sum("+precise"),
+        expect![[r#"
+        fn f {
+          %0: b32 = param 0
+          %1: b32 = param 1
+          %2: b32 = param 2
+          %3: b32 = param 3
+          %4: b32 = param 4
+          %5: b32 = fadd %0, %1 +precise
+          %6: b32 = fadd %2, %5 +precise
+          %7: b32 = fadd %3, %6 +precise
+          %8: b32 = fadd %4, %7 +precise
+          return %8
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -339,6 +373,19 @@ fn a_lone_relaxed_operation_keeps_32_bits_and_one_narrowing_serves_every_swizzle
            %shifted: b32x3 = fadd %scaled, %v.zyx +relaxed
            return %lone, %less, %shifted
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b32x2 = param 0
+              %1: b32x2 = param 1
+              %2: b32x4 = param 2
+              %3: b32x2 = fadd %0, %1
+              %4: b1x2 = flt %0, %1
+              %5: b16x4 = f2f %2 +relaxed
+              %6: b16x3 = fmul %5.xyz, %5.www
+              %7: b16x3 = fadd %5.zyx, %6
+              %8: b32x3 = f2f %7
+              return %3, %4, %8
+            }
+        "#]],
     );
 }

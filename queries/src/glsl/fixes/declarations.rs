@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spillscope_glsl_syntax::{
-    BaseType, BuiltinType, ImageKind, Item, ItemKind, Node, Precision, Qualifier, Qualifiers, Scalar, SourceMap, TypeId,
-    VariableId,
+    BaseType, BuiltinType, ImageKind, Item, ItemKind, Node, Precision, Qualifier, Qualifiers, Scalar, SourceMap,
+    TypeId, VariableId,
 };
 use spillscope_ir::Stage;
 use spillscope_source::Span;
@@ -35,14 +35,17 @@ enum Kind<'a> {
     Variable,
     /// What these hold is only known once the change has been tried.
     Result,
-    Member { of: &'a str },
+    Member {
+        of: &'a str,
+    },
     Sampler,
 }
 
 pub(super) fn candidates(search: &Search<'_>, fragile: &Fragile<'_>) -> Vec<Candidate> {
     let (sturdy, shared) = (fragile.sturdy_variables(), shared_structs(search));
     let at_peak = search.compiled.live_at_peak();
-    let at_peak: FxHashMap<Span, u32> = at_peak.iter().filter_map(|it| Some((it.variable.as_ref()?.span, it.bytes))).collect();
+    let at_peak: FxHashMap<Span, u32> =
+        at_peak.iter().filter_map(|it| Some((it.variable.as_ref()?.span, it.bytes))).collect();
     let can_bear_it = |declaration: &Declaration<'_>| match declaration.kind {
         _ if is_named_like_a_place(search.text(declaration.name)) => false,
         Kind::Variable => sturdy.contains(&declaration.name),
@@ -107,8 +110,12 @@ fn declarations<'a>(search: &Search<'a>, item: &'a Item, map: &SourceMap) -> Vec
             let has_prototype = search.parse.items.iter().any(|other| is_prototype(&other.kind));
             let locals = item.locals.iter().filter(|&&node| !has_prototype || node > function.name_at);
             let locals = locals.filter(|node| matches!(item.nodes[node.0 as usize], Node::Variable(_)));
-            let result =
-                Declaration { qualifiers: &function.qualifiers, ty: function.result, name: map.name, kind: Kind::Result };
+            let result = Declaration {
+                qualifiers: &function.qualifiers,
+                ty: function.result,
+                name: map.name,
+                kind: Kind::Result,
+            };
             let result = (!has_prototype).then_some(result);
             locals.map(|node| of_variable(VariableId(node.0), Kind::Variable)).chain(result).collect()
         }

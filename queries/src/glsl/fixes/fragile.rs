@@ -37,7 +37,9 @@ impl<'a> Fragile<'a> {
             let args: Vec<_> = inst.args.iter().map(|arg| arg.inst().index()).collect();
             let (addresses, data) = args.split_at(fragile.address_operands(inst).min(args.len()));
             sinks.extend(addresses);
-            sinks.extend((inst.op == Op::Alu(Alu::FMul) && meets(function, inst, |it| it > LARGEST_FACTOR)).then_some(index));
+            sinks.extend(
+                (inst.op == Op::Alu(Alu::FMul) && meets(function, inst, |it| it > LARGEST_FACTOR)).then_some(index),
+            );
             edges.extend(data.iter().map(|&arg| (arg, index)));
             edges.extend(match inst.op {
                 Op::Store(variable, _) => Some((index, variable_node(variable.index()))),

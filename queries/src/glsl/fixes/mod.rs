@@ -20,16 +20,19 @@ use crate::plan::{Build, Edit, Unit};
 /// A replacement for a span of the unit's text.
 type Change = (Span, String);
 
-/// The most compilations that one kind of fix may take, for each target.
+/// The most compilations that one kind of fix, or one stage of its search, may take, for each target.
 const TRIALS_FOR_A_KIND: usize = 48;
+
+/// A `vec2`.
+const LEAST_FREED_BYTES: u32 = 8;
 
 #[salsa::tracked(no_eq)]
 pub(crate) fn suggestions<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Suggestion> {
     let Some(compiled) = entry_points(db, build).first().filter(|it| it.module.first_error().is_none()) else {
         return Vec::new();
     };
-    let has_room = |figures: &RecordFigures| figures.spills > 0 || compiled.next_step().is_some();
-    let Some(before) = compiled.figures().filter(has_room) else { return Vec::new() };
+    let has_room = |it: &Outcome| it.figures.spills > 0 || compiled.next_step().is_some();
+    let Some(before) = Outcome::of(compiled).filter(has_room) else { return Vec::new() };
     let parse = &super::parse::parse(db, build.unit(db)).0;
     let mut search = Search { db, build, compiled, parse, before, trials_left: 0, found: Vec::new() };
     for kind in [motion::search, rolling::search, precision::search] {
@@ -39,13 +42,26 @@ pub(crate) fn suggestions<'db>(db: &'db dyn Db, build: Build<'db>) -> Vec<Sugges
     search.found
 }
 
+#[derive(Clone)]
+struct Outcome {
+    figures: RecordFigures,
+    /// The most that is live at once, before any spilling.
+    peak_bytes: u32,
+}
+
+impl Outcome {
+    fn of(compiled: &Compiled) -> Option<Self> {
+        Some(Self { figures: compiled.figures()?, peak_bytes: compiled.peak_bytes() })
+    }
+}
+
 struct Search<'db> {
     db: &'db dyn Db,
     build: Build<'db>,
     /// The entry point as it stands.
     compiled: &'db Compiled,
     parse: &'db Parse,
-    before: RecordFigures,
+    before: Outcome,
     trials_left: usize,
     found: Vec<Suggestion>,
 }
@@ -90,40 +106,44 @@ impl<'db> Search<'db> {
     }
 
     /// Nothing for a change that frees registers by putting an array in memory.
-    fn figures(&mut self, changes: &[Change]) -> Option<RecordFigures> {
+    fn outcome(&mut self, changes: &[Change]) -> Option<Outcome> {
         let scratch_bytes =
             |it: &Compiled| it.program().map(|it| it.pressure.scratch_arrays.iter().map(|it| it.1).sum::<u32>());
         let trial = self.attempt(changes)?;
-        trial.figures().filter(|_| scratch_bytes(trial) <= scratch_bytes(self.compiled))
+        Outcome::of(trial).filter(|_| scratch_bytes(trial) <= scratch_bytes(self.compiled))
     }
 
-    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse.
-    fn gains(&self, after: &RecordFigures) -> bool {
-        let before = &self.before;
+    /// Higher occupancy, or at least a quarter fewer spills, and neither of the two worse. Unless it ends spilling, a
+    /// gain must come from less being live: one that comes from luck in packing would not carry over to a driver.
+    fn gains(&self, outcome: &Outcome) -> bool {
+        let (before, after) = (&self.before.figures, &outcome.figures);
         let spills_fall = after.spills < before.spills && 4 * after.spills <= 3 * before.spills;
         let is_no_worse = after.occupancy >= before.occupancy && after.spills <= before.spills;
-        is_no_worse && (after.occupancy > before.occupancy || spills_fall)
+        let freed = self.before.peak_bytes.saturating_sub(outcome.peak_bytes);
+        let is_earned = freed >= LEAST_FREED_BYTES || spills_fall && after.spills == 0;
+        is_no_worse && is_earned && (after.occupancy > before.occupancy || spills_fall)
     }
 
     /// A gain, in code that is at most half as long again.
-    fn helps(&self, after: &RecordFigures) -> bool {
-        self.gains(after) && 2 * after.instructions <= 3 * self.before.instructions
+    fn helps(&self, after: &Outcome) -> bool {
+        self.gains(after) && 2 * after.figures.instructions <= 3 * self.before.figures.instructions
     }
 
     /// Tries a change, and offers it if it helps.
     fn propose(&mut self, action: String, changes: &[Change]) -> Option<RecordFigures> {
-        let after = self.figures(changes).filter(|after| self.helps(after))?;
+        let after = self.outcome(changes).filter(|after| self.helps(after))?;
         self.offer(action, changes, after.clone());
-        Some(after)
+        Some(after.figures)
     }
 
-    fn offer(&mut self, action: String, changes: &[Change], after: RecordFigures) {
+    fn offer(&mut self, action: String, changes: &[Change], after: Outcome) {
         let (compiled, module) = (self.compiled, &self.compiled.module);
         let mut changes = changes.to_vec();
         changes.sort_by_key(|change| change.0);
         let changes = changes.into_iter().map(|(span, text)| (module.locate(span), text)).collect();
         if self.helps(&after) && self.found.iter().all(|known| known.changes != changes) {
-            let gains = vec![Gain { target: compiled.target, before: self.before.clone(), after }];
+            let gains =
+                vec![Gain { target: compiled.target, before: self.before.figures.clone(), after: after.figures }];
             let about = [compiled.peak_span(), compiled.name_span()].map(|span| module.locate(span)).into();
             self.found.push(Suggestion { action, changes, gains, about });
         }

@@ -23,7 +23,7 @@ struct Move<'a> {
 pub(super) fn search(search: &mut Search<'_>) {
     let at_peak = search.compiled.live_at_peak().into_iter().filter_map(|live| live.variable).take(MOST_MOVED);
     let moves: Vec<_> = at_peak.filter_map(|variable| plan(search, variable.span)).collect();
-    let mut best = search.before.clone();
+    let mut best = search.before.figures.clone();
     for single in moves.iter().take(TRIED_ALONE) {
         let after = search.propose(format!("Move `{}` down to its first use", single.name), &single.changes);
         best = after.filter(|after| (after.occupancy, best.spills) > (best.occupancy, after.spills)).unwrap_or(best);
@@ -37,9 +37,9 @@ pub(super) fn search(search: &mut Search<'_>) {
     together.sort_by_key(|one| one.changes[0].0);
     let changes: Vec<_> = together.iter().flat_map(|one| one.changes.clone()).collect();
     if together.len() > 1
-        && let Some(after) = search.figures(&changes)
+        && let Some(after) = search.outcome(&changes)
         && search.helps(&after)
-        && (after.occupancy > best.occupancy || after.spills < best.spills)
+        && (after.figures.occupancy > best.occupancy || after.figures.spills < best.spills)
     {
         let names: Vec<_> = together.iter().map(|one| one.name).collect();
         search.offer(format!("Move {} down to their first uses", name_some(&names)), &changes, after);

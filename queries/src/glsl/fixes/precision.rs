@@ -1,18 +1,22 @@
 //! Makes variables `mediump`.
 //!
 //! One variable alone often gains nothing, as a narrowing that is widened again cancels out. So the search starts from
-//! every variable that can bear it, and takes away as many as it can while the gain stays.
+//! every declaration that can bear it, and takes away as many as it can while the gain stays.
+//!
+//! The very smallest set would only just reach its step, often by luck in scheduling that a driver does not share. So
+//! a set must keep as much room below the step as narrowing everything gives, up to a margin.
+
+use rustc_hash::FxHashSet;
 
 use super::declarations::{Candidate, candidates};
 use super::fragile::Fragile;
-use super::{Change, Search, name_some};
-use crate::answers::RecordFigures;
+use super::{Change, Outcome, Search, TRIALS_FOR_A_KIND, name_some};
 
 /// How many of the largest variables at the peak are also tried by themselves.
 const TRIED_ALONE: usize = 2;
 
-/// A driver's compiler may need a few more registers than ours, so a set keeps this much room below a step if it can.
-const ROOM: f64 = 0.92;
+/// The margin below a step, as a share of its registers. It is at least one.
+const ROOM: f64 = 0.08;
 
 /// How much longer the code may be than with every variable narrowed, or than it is.
 const LONGER: f64 = 1.05;
@@ -21,49 +25,69 @@ pub(super) fn search(search: &mut Search<'_>) {
     let dialect = search.parse.dialect;
     // Desktop OpenGL ignores precision.
     let Some(fragile) = Fragile::of(search.compiled).filter(|_| dialect.is_es() || dialect.vulkan) else { return };
-    let mut all = candidates(search, &fragile);
-    all.sort_by_key(|candidate| candidate.bytes_at_peak);
+    let (wanted, mut all) = (candidates(search, &fragile), Vec::new());
     let mut narrowing = Narrowing { search, relaxed_before: fragile.relaxed() };
-    let (wanted, mut all) = (all, Vec::new());
     narrowing.add_safely(&mut all, &wanted);
     all.sort_by_key(|candidate| candidate.bytes_at_peak);
-    narrowing.search.trials_left = super::TRIALS_FOR_A_KIND;
-    if std::env::var_os("DBG").is_some() { let c = narrowing.search.attempt(&changes(&all)); eprintln!("ALL {} of {} before {} after {:?}", all.len(), wanted.len(), narrowing.search.compiled.peak_bytes(), c.map(|c| (c.peak_bytes(), c.figures().map(|f| (f.registers, f.instructions, f.spills))))); } // DBG
-    let Some(best) = narrowing.figures(&all).filter(|best| !all.is_empty() && narrowing.search.gains(best)) else {
-        return;
-    };
 
+    narrowing.search.trials_left = TRIALS_FOR_A_KIND;
+    let Some(best) = narrowing.outcome(&all).filter(|best| narrowing.search.gains(best)) else { return };
+    let goals = goals(narrowing.search, &best);
     for single in all.iter().rev().take(TRIED_ALONE).filter(|it| it.bytes_at_peak > 0).map(std::slice::from_ref) {
-        if let Some(after) = narrowing.figures(single) {
+        if let Some(after) = narrowing.outcome(single).filter(|after| goals[0].is_met_by(after)) {
             narrowing.offer(single, after);
         }
     }
-    let (compiled, before) = (narrowing.search.compiled, narrowing.search.before.clone());
-    // A small set is no bargain if it is paid for in conversions.
-    let most_instructions = f64::from(best.instructions.max(before.instructions)) * LONGER;
-    let is_short = |after: &RecordFigures| f64::from(after.instructions) <= most_instructions;
-    let is_enough = |after: &RecordFigures| match compiled.next_step() {
-        _ if !is_short(after) => false,
-        _ if before.spills > 0 => after.spills <= best.spills && after.occupancy >= before.occupancy,
-        Some((most, _)) => {
-            let roomy = best.registers.max((f64::from(most) * ROOM).round() as u32).min(most);
-            after.spills == 0 && after.occupancy > before.occupancy && after.registers <= roomy
+    let mut reached = 0.0;
+    for goal in goals {
+        if goal.occupancy > reached {
+            narrowing.search.trials_left = TRIALS_FOR_A_KIND;
+            let (set, after) = narrowing.minimise(all.clone(), best.clone(), &goal);
+            reached = after.figures.occupancy;
+            narrowing.offer(&set, after);
         }
-        None => false,
-    };
-    // Half of the trials are kept for the set that gains the most.
-    let kept_back = narrowing.search.trials_left / 2;
-    narrowing.search.trials_left -= kept_back;
-    let (least, after) = narrowing.minimise(all.clone(), best.clone(), is_enough);
-    narrowing.search.trials_left += kept_back;
-    let has_more_to_gain = best.occupancy > after.occupancy;
-    narrowing.offer(&least, after);
-    if has_more_to_gain {
-        let is_as_good =
-            |after: &RecordFigures| after.occupancy >= best.occupancy && after.spills <= best.spills && is_short(after);
-        let (most, after) = narrowing.minimise(all, best.clone(), is_as_good);
-        narrowing.offer(&most, after);
     }
+}
+
+#[derive(Clone, Copy)]
+struct Goal {
+    occupancy: f64,
+    registers: u32,
+    peak_bytes: u32,
+    spills: u32,
+    instructions: u32,
+}
+
+impl Goal {
+    fn is_met_by(&self, Outcome { figures, peak_bytes }: &Outcome) -> bool {
+        figures.occupancy >= self.occupancy
+            && figures.registers <= self.registers
+            && *peak_bytes <= self.peak_bytes
+            && figures.spills <= self.spills
+            && figures.instructions <= self.instructions
+    }
+}
+
+/// The nearest gain, which is an end to spilling or else the next step, and the farthest.
+fn goals(search: &Search<'_>, best: &Outcome) -> [Goal; 2] {
+    let (compiled, before) = (search.compiled, &search.before.figures);
+    let steps = compiled.program().map_or(&[][..], |program| &program.occupancy.steps);
+    let goal = |occupancy: f64| {
+        let most = steps.iter().rfind(|step| step.1 >= occupancy).map_or(0, |step| step.0);
+        let roomy = most.saturating_sub(((f64::from(most) * ROOM).round() as u32).max(1));
+        let is_spilling = best.figures.spills > 0;
+        Goal {
+            occupancy,
+            registers: if is_spilling { u32::MAX } else { roomy.max(best.figures.registers) },
+            // Values seldom pack without a gap.
+            peak_bytes: best.peak_bytes.max(roomy.saturating_sub(1) * compiled.target.description().register_bytes),
+            spills: best.figures.spills,
+            // A small set is no bargain if it is paid for in conversions.
+            instructions: (f64::from(best.figures.instructions.max(before.instructions)) * LONGER) as u32,
+        }
+    };
+    let next = compiled.next_step().filter(|_| before.spills == 0).map_or(before.occupancy, |step| step.1);
+    [next, best.figures.occupancy].map(goal)
 }
 
 struct Narrowing<'a, 'db> {
@@ -73,49 +97,47 @@ struct Narrowing<'a, 'db> {
 
 impl Narrowing<'_, '_> {
     /// Nothing for a set that breaks the shader or narrows a fragile value.
-    fn figures(&mut self, set: &[Candidate]) -> Option<RecordFigures> {
+    fn outcome(&mut self, set: &[Candidate]) -> Option<Outcome> {
         let compiled = self.search.attempt(&changes(set))?;
-        compiled.figures().filter(|_| Fragile::of(compiled).is_some_and(|it| it.relaxed() <= self.relaxed_before))
+        Outcome::of(compiled).filter(|_| Fragile::of(compiled).is_some_and(|it| it.relaxed() <= self.relaxed_before))
     }
 
     /// Adds to `safe` as much of `more` as keeps it so.
     fn add_safely(&mut self, safe: &mut Vec<Candidate>, more: &[Candidate]) {
         let both = [safe, more].concat();
-        if self.figures(&both).is_some() {
+        if self.outcome(&both).is_some() {
             *safe = both;
         } else if more.len() > 1 && self.search.trials_left > 0 {
             let (first, second) = more.split_at(more.len() / 2);
-            self.add_safely(safe, second);
             self.add_safely(safe, first);
+            self.add_safely(safe, second);
         }
     }
 
     /// Takes away ever shorter runs of the set, the least promising first.
-    fn minimise(
-        &mut self,
-        mut set: Vec<Candidate>,
-        mut figures: RecordFigures,
-        is_enough: impl Fn(&RecordFigures) -> bool,
-    ) -> (Vec<Candidate>, RecordFigures) {
+    fn minimise(&mut self, mut set: Vec<Candidate>, mut outcome: Outcome, goal: &Goal) -> (Vec<Candidate>, Outcome) {
         let mut run = set.len() / 2;
         while run > 0 && self.search.trials_left > 0 {
             let mut start = 0;
             while start < set.len() && set.len() > run {
                 let rest = [&set[..start], &set[(start + run).min(set.len())..]].concat();
-                match self.figures(&rest).filter(|after| is_enough(after) && self.search.helps(after)) {
-                    Some(after) => (set, figures) = (rest, after),
+                match self.outcome(&rest).filter(|after| goal.is_met_by(after) && self.search.helps(after)) {
+                    Some(after) => (set, outcome) = (rest, after),
                     None => start += run,
                 }
             }
             run /= 2;
         }
-        (set, figures)
+        (set, outcome)
     }
 
-    fn offer(&mut self, set: &[Candidate], after: RecordFigures) {
+    fn offer(&mut self, set: &[Candidate], after: Outcome) {
         let mut in_order: Vec<_> = set.iter().collect();
         in_order.sort_by_key(|candidate| (std::cmp::Reverse(candidate.bytes_at_peak), candidate.change.0));
-        let names: Vec<_> = in_order.iter().flat_map(|candidate| candidate.names.iter().map(String::as_str)).collect();
+        let mut names: Vec<_> = in_order.iter().flat_map(|candidate| &candidate.names).map(String::as_str).collect();
+        // Variables of several functions may share a name. Those that repeat one go last, among the unnamed.
+        let mut seen = FxHashSet::default();
+        names.sort_by_cached_key(|&name| !seen.insert(name));
         self.search.offer(format!("Make {} mediump (precision drops)", name_some(&names)), &changes(set), after);
     }
 }
