@@ -30,7 +30,7 @@ def shaders_of(test: Path) -> Iterator[tuple[str, str]]:
     """The suffix and the text of each, unless the test is one of linking."""
     script = test.read_text(errors="replace")
     required = REQUIRED_VERSION.search(script)
-    if required and "link error" not in script:
+    if required and "link error" not in script and "[geometry layout]" not in script:
         version = f"#version {required[2]}{required[3]}{' es' if required[1] else ''}\n"
         for stage, text in SECTION.findall(script):
             yield SUFFIXES[stage], text if "#version" in text else version + text

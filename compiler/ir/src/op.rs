@@ -155,11 +155,13 @@ pub struct Access {
     pub constant: bool,
     /// `coherent` or `volatile`: other threads' writes must be seen.
     pub coherent: bool,
+    /// The address is valid whatever the operands, so a read may run where it was not asked for.
+    pub speculable: bool,
 }
 
 impl Access {
     pub const fn new(space: Space, align: u8) -> Self {
-        Self { space, align, constant: matches!(space, Space::Uniform), coherent: false }
+        Self { space, align, constant: matches!(space, Space::Uniform), coherent: false, speculable: false }
     }
 }
 

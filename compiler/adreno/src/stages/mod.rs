@@ -13,7 +13,8 @@ mod storage;
 use std::borrow::Cow;
 
 use spillscope_ir::{
-    Barrier, Builtin, Entry, Function, InstId, Op, Primitives, Rate, Shader, Stage, Storage, Topology, Value, Variable,
+    Barrier, Builtin, Entry, Flags, Function, InstId, Op, Primitives, Rate, Shader, Stage, Storage, Topology, Value,
+    Variable,
 };
 use spillscope_machine::target::Unsupported;
 use spillscope_opt::{Rewriter, Wrapper};
@@ -58,6 +59,7 @@ pub(crate) fn lower<'a>(gpu: &Gpu, shader: Shader<'a>) -> Result<Lowered<'a>, Un
     let exchange = Some(layout.exchange(function));
 
     let mut function = function.clone();
+    unroll_over_vertices(&mut function);
     let is_held = entry.stage == Stage::Geometry || entry.next.is_some();
     let written = if is_held { outputs::make_private(&mut function) } else { Vec::new() };
     let emitter = (entry.stage == Stage::Geometry).then(|| Emitter::new(&mut function, &written)).transpose()?;
@@ -65,6 +67,32 @@ pub(crate) fn lower<'a>(gpu: &Gpu, shader: Shader<'a>) -> Result<Lowered<'a>, Un
     let function = spillscope_opt::wrap(function, &mut pass);
     function.debug_verify("lowering a stage's inputs and outputs");
     Ok(Lowered { function: Cow::Owned(function), exchange })
+}
+
+/// Asks for the loops whose counters index these stages' arrays to be unrolled, as those over any other array are.
+/// Once the indices have become addresses, the optimiser could not tell.
+fn unroll_over_vertices(function: &mut Function) {
+    let (mut open, mut chosen) = (Vec::<InstId>::new(), Vec::new());
+    for (id, inst) in function.ids().zip(&function.insts) {
+        let (variable, vertex) = match inst.op {
+            Op::Load(variable) => (variable, inst.args.get(1)),
+            Op::Store(variable, _) => (variable, inst.args.get(2)),
+            op => {
+                open.extend((op == Op::Loop).then_some(id));
+                open.pop_if(|_| op == Op::EndLoop);
+                continue;
+            }
+        };
+        if function.variables[variable.index()].interface.rate != Rate::Thread {
+            let counts = |start: &InstId| {
+                function
+                    .phis_after(*start)
+                    .any(|phi| inst.args[..1].iter().chain(vertex).any(|index| index.inst() == phi))
+            };
+            chosen.extend(open.iter().copied().filter(counts));
+        }
+    }
+    chosen.into_iter().for_each(|start| function.insts[start.index()].flags |= Flags::FLATTEN);
 }
 
 /// In GLSL only the evaluation shader states the domain. This is the smallest that has every level that is written.
@@ -148,6 +176,7 @@ impl Wrapper for Pass<'_> {
             }
             None => {}
         }
+        self.layout.begin(rw);
     }
 
     fn replace(&mut self, rw: &mut Rewriter<'_>, id: InstId) -> Option<Value> {

@@ -125,10 +125,27 @@ impl Layout {
         self.entry.primitives.input.unwrap_or(Topology::Quads).levels()
     }
 
+    /// Works out where the thread's inputs start before any branch, so that each arm need not.
+    pub fn begin(&self, b: &mut Builder) {
+        if self.entry.stage == Stage::TessEvaluation {
+            let (patch, stride) = (driver::patch_id(b, self.entry), driver::parameter(b, Parameter::PatchStride));
+            b.imul(patch, stride);
+        } else {
+            self.start_of_primitive(b);
+        }
+    }
+
+    fn start_of_primitive(&self, b: &mut Builder) -> Value {
+        let (primitive, stride) =
+            (self.primitive.read(b, self.entry), driver::parameter(b, Parameter::PrimitiveStride));
+        b.imul(primitive, stride)
+    }
+
     pub fn load(&self, b: &mut Builder, id: VariableId, element: Value, vertex: Option<Value>) -> Value {
         let variable = b.variables[id.index()].clone();
         let Address { access, base, offset } = self.address(b, id, element, vertex);
-        let access = Access { constant: variable.storage == Storage::Input, ..access };
+        let is_input = variable.storage == Storage::Input;
+        let access = Access { constant: is_input, speculable: is_input, ..access };
         let value = b.emit(Op::Read(access), variable.element, &[base, offset]);
         b.credit(value, variable.origin);
         value
@@ -206,8 +223,7 @@ impl Layout {
 
     fn in_local_memory(&self, b: &mut Builder, vertex: Value, stride: Value, terms: &[Value]) -> Address {
         let memory = b.resource(Resource::new(LOCAL_MEMORY.into(), ResourceKind::Shared { bytes: 0, align: 4 }));
-        let (primitive, apart) = (self.primitive.read(b, self.entry), driver::parameter(b, Parameter::PrimitiveStride));
-        let (primitive, vertex) = (b.imul(primitive, apart), times(b, vertex, stride));
+        let (primitive, vertex) = (self.start_of_primitive(b), times(b, vertex, stride));
         let (start, first) = (b.iadd(primitive, vertex), b.word(0));
         let offset = terms.iter().fold(start, |sum, &term| b.iadd(sum, term));
         Address { access: Access::new(Space::Shared, 4), base: b.handle(memory, first), offset }

@@ -81,6 +81,7 @@ impl Memory {
             align: common_alignment(self.alignment, self.offset.fixed) as u8,
             constant,
             coherent,
+            speculable: false,
         }
     }
 }

@@ -56,7 +56,8 @@ fn image(image: ImageType) -> String {
 
 fn access(access: Access) -> String {
     let (constant, coherent) = (suffix(access.constant, ".constant"), suffix(access.coherent, ".coherent"));
-    format!("{}.align{}{constant}{coherent}", word(access.space), access.align)
+    let speculable = suffix(access.speculable, ".speculable");
+    format!("{}.align{}{constant}{coherent}{speculable}", word(access.space), access.align)
 }
 
 /// Leaves out what the printer writes as an operand or a number: variables, resources, callees and indices.
@@ -112,8 +113,9 @@ pub static BY_MNEMONIC: LazyLock<FxHashMap<String, Op>> = LazyLock::new(|| {
     ops.extend(subgroup_operations().map(Op::Subgroup));
     for space in [Space::Uniform, Space::Storage, Space::Global, Space::Shared, Space::Scratch] {
         ops.extend(ATOMICS.map(|atomic| Op::Atomic(space, atomic)));
-        for (power, bits) in (0..8).flat_map(|power| (0..4).map(move |bits| (power, bits))) {
-            let access = Access { space, align: 1 << power, constant: bits & 1 != 0, coherent: bits & 2 != 0 };
+        for (power, bits) in (0..8).flat_map(|power| (0..8).map(move |bits| (power, bits))) {
+            let [constant, coherent, speculable] = [1, 2, 4].map(|bit| bits & bit != 0);
+            let access = Access { space, align: 1 << power, constant, coherent, speculable };
             ops.extend([Op::Read(access), Op::Write(access)]);
         }
     }

@@ -158,6 +158,7 @@ fn cost(function: &Function, inst: &Inst) -> Option<u32> {
         Op::Alu(_) => Some(1),
         Op::Const(_) | Op::Undef | Op::Vec | Op::Param(_) | Op::Resource(_) => Some(0),
         Op::Derivative { .. } | Op::IsHelper => Some(0),
+        Op::Read(access) if access.speculable => Some(0),
         Op::Load(variable) => (function.variables[variable.index()].storage != Storage::Local).then_some(0),
         _ => None,
     }
