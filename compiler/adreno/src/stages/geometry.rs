@@ -1,7 +1,8 @@
 //! Emitting vertices.
 //!
 //! The GPU runs a geometry shader once for each vertex that it may emit. Every thread counts the vertices, keeps the
-//! one with its own number as its outputs, and kills itself if there were too few.
+//! one with its own number as its outputs, and kills itself if there were too few. The bookkeeping is that of Mesa,
+//! whose cost the figures are to show.
 
 use spillscope_ir::{Builder, Entry, Function, Kind, Op, Storage, Type, Value, Variable, VariableId};
 use spillscope_machine::target::Unsupported;
@@ -13,6 +14,8 @@ use super::outputs::Written;
 pub(super) struct Emitter {
     /// The vertices so far.
     count: VariableId,
+    /// How many of them were the thread's own.
+    kept: VariableId,
     /// Whether the next one starts a strip.
     next_flags: VariableId,
     flags: VariableId,
@@ -30,6 +33,7 @@ impl Emitter {
         };
         Ok(Self {
             count: word("#vertex_count", Storage::Private),
+            kept: word("#kept", Storage::Private),
             next_flags: word("#next_flags", Storage::Private),
             flags: word(VERTEX_FLAGS, Storage::Output),
         })
@@ -37,28 +41,20 @@ impl Emitter {
 
     pub fn begin(&self, b: &mut Builder) {
         set(b, self.count, 0);
+        set(b, self.kept, 0);
         self.end_primitive(b);
     }
 
-    /// Each vertex up to the thread's own replaces the one before, so the first needs no test at all.
     pub fn emit_vertex(&self, b: &mut Builder, entry: Entry, stream: u8, written: &[Written]) {
-        let (first, one) = (b.word(0), b.word(1));
-        let (count, flags, stream) = (b.load(self.count, first), b.load(self.next_flags, first), b.word(stream.into()));
-        let is_wanted = self.lacks_vertex(b, entry);
-        b.when(is_wanted, |b| {
+        let (own, count) = (Field::EMITTED.read(b, entry), get(b, self.count));
+        let is_own = b.ieq(own, count);
+        b.when(is_own, |b| {
+            let (flags, stream) = (get(b, self.next_flags), b.word(stream.into()));
             let flags = b.or(flags, stream);
-            b.store(self.flags, first, flags);
-            for output in written {
-                let variable = b.variable(output.declared.clone());
-                for (element, lanes) in output.elements() {
-                    let element = b.word(element);
-                    let value = b.load(output.holder, element);
-                    b.effect(Op::Store(variable, lanes), &[element, value]);
-                }
-            }
+            self.keep(b, flags, written);
+            increment(b, self.kept);
         });
-        let count = b.iadd(count, one);
-        b.store(self.count, first, count);
+        increment(b, self.count);
         set(b, self.next_flags, 0);
     }
 
@@ -66,16 +62,38 @@ impl Emitter {
         set(b, self.next_flags, STRIP_START);
     }
 
-    pub fn end(&self, b: &mut Builder, entry: Entry) {
-        let is_idle = self.lacks_vertex(b, entry);
+    /// A thread without a vertex leaves its outputs defined all the same.
+    pub fn end(&self, b: &mut Builder, written: &[Written]) {
+        let (kept, none, flags) = (get(b, self.kept), b.word(0), b.word(STRIP_START));
+        let is_idle = b.ieq(kept, none);
+        b.when(is_idle, |b| self.keep(b, flags, written));
         b.effect(Op::Discard, &[is_idle]);
     }
 
-    fn lacks_vertex(&self, b: &mut Builder, entry: Entry) -> Value {
+    /// Makes the vertex as it stands the thread's outputs.
+    fn keep(&self, b: &mut Builder, flags: Value, written: &[Written]) {
         let first = b.word(0);
-        let (own, count) = (Field::EMITTED.read(b, entry), b.load(self.count, first));
-        b.uge(own, count)
+        b.store(self.flags, first, flags);
+        for output in written {
+            let variable = b.variable(output.declared.clone());
+            for (element, lanes) in output.elements() {
+                let element = b.word(element);
+                let value = b.load(output.holder, element);
+                b.effect(Op::Store(variable, lanes), &[element, value]);
+            }
+        }
     }
+}
+
+fn get(b: &mut Builder, variable: VariableId) -> Value {
+    let first = b.word(0);
+    b.load(variable, first)
+}
+
+fn increment(b: &mut Builder, variable: VariableId) {
+    let (old, first, one) = (get(b, variable), b.word(0), b.word(1));
+    let new = b.iadd(old, one);
+    b.store(variable, first, new);
 }
 
 fn set(b: &mut Builder, variable: VariableId, word: u32) {

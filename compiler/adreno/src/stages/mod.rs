@@ -208,7 +208,7 @@ impl Wrapper for Pass<'_> {
     fn end(&mut self, rw: &mut Rewriter<'_>) {
         match &self.emitter {
             _ if !self.is_entry_point => {}
-            Some(emitter) => emitter.end(rw, self.entry),
+            Some(emitter) => emitter.end(rw, &self.written),
             None if self.entry.stage == Stage::TessControl => {
                 self.layout.store_primitive_id(rw);
                 rw.begin_else(&[]);
