@@ -10,6 +10,7 @@ mod bounds;
 mod code;
 mod combine;
 mod control;
+mod factor;
 mod fuse;
 mod inline;
 mod link;

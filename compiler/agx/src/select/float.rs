@@ -30,8 +30,17 @@ impl Selector<'_> {
                 self.float_source(def.args[0]).with_modifiers(Modifiers { abs: true, ..Modifiers::default() })
             }
             Op::Alu(Alu::F2F) if def.ty.bits == 32 => self.float_source(def.args[0]),
+            Op::Alu(Alu::FMin | Alu::FMax) => self.unflushed(self.source(value)),
             _ => self.source(value),
         }
+    }
+
+    /// Arithmetic flushes its own sources, so it can read a minimum or a maximum as the select left it.
+    fn unflushed(&self, extreme: Src) -> Src {
+        let producer = extreme.value().map(|value| self.producers[value.index()]);
+        let inst = producer.map(|(block, index)| &self.code[block].insts[index as usize]);
+        let flush = inst.filter(|inst| inst.machine() == Some(&Opcode::FAdd.into()));
+        flush.map_or(extreme, |flush| flush.srcs[0])
     }
 
     pub(super) fn float_function(&mut self, opcode: Opcode, size: Size, arg: ir::Value) -> Src {
