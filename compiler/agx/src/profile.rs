@@ -11,6 +11,7 @@ pub(crate) fn profile(stage: Stage) -> Profile {
         splits_64_bit_values: true,
         divides_by_multiplying: true,
         half: if stage == Stage::Fragment { arithmetic | Half::VARYINGS | Half::COLOURS } else { arithmetic },
+        loads_inputs_first: stage != Stage::Fragment,
         flatten_limit: 64,
         flatten_limit_with_uniforms: 8,
         arrays: Arrays::Selected { most_bytes: 256 },

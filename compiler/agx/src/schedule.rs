@@ -11,7 +11,7 @@ use spillscope_opt::specialise;
 use crate::gpu::{self, Gpu};
 use crate::isa::Opcode;
 use crate::layout::Layout;
-use crate::lower::Lowering;
+use crate::lower::{Lowering, combine_atomics};
 use crate::manifest::Manifest;
 use crate::operation::Inst;
 use crate::profile::profile;
@@ -49,6 +49,8 @@ pub(crate) fn schedule(
     let limit = gpu::most_registers(entry.workgroup_threads())
         .ok_or_else(|| Unsupported::new("a workgroup on AGX has at most 1024 threads"))?;
     let mut layout = Layout::new(gpu.description.name, entry);
+    let combined = combine_atomics(shader.function, entry);
+    let shader = Shader { function: combined.as_ref().unwrap_or(shader.function), ..shader };
     let specialised = specialise(shader, &profile(entry.stage), &mut Lowering::new(&mut layout, entry), poll)
         .map_err(|error| Unsupported::new(error.to_string()))?;
 

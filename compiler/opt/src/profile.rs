@@ -15,6 +15,8 @@ pub struct Profile {
     /// Whether division by a constant becomes a multiplication.
     pub divides_by_multiplying: bool,
     pub half: Half,
+    /// Whether each input is loaded once, before any branch, and not in each branch that reads it.
+    pub loads_inputs_first: bool,
     /// The most operations, in both arms together, of a branch that becomes selects.
     pub flatten_limit: u32,
     /// A lower limit for a branch that loads a uniform.
@@ -40,6 +42,7 @@ impl Profile {
         splits_64_bit_values: false,
         divides_by_multiplying: false,
         half: Half::empty(),
+        loads_inputs_first: true,
         flatten_limit: 64,
         flatten_limit_with_uniforms: u32::MAX,
         unrolls_uniform_indexing: false,

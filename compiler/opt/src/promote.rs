@@ -67,6 +67,20 @@ pub(crate) fn promote<'a>(
     }
 }
 
+/// Loads each input once, before any branch. The loads that are copied afterwards then find it.
+pub(crate) fn load_inputs(rw: &mut Rewriter<'_>) {
+    for id in rw.live.ids() {
+        let Op::Load(variable) = rw.old[id].op else { continue };
+        let Variable { storage, interface, .. } = rw.old.variables[variable.index()];
+        if let (Storage::Input, None, Some(element)) = (storage, interface.builtin, rw.old.constant(rw.old[id].args[0]))
+        {
+            rw.enter(id);
+            let element = rw.word(element as u32);
+            rw.load(variable, element);
+        }
+    }
+}
+
 /// For each variable, whether live code reaches it with an index that is not a constant.
 pub(crate) fn indexed_variables(function: &spillscope_ir::Function, live: &crate::Liveness) -> Vec<bool> {
     let mut is_indexed = vec![false; function.variables.len()];
@@ -159,19 +173,8 @@ impl Promotion {
         }
     }
 
-    /// Loads each input once, before any branch, and sees to the globals that stay arrays.
+    /// Sees to the globals that stay arrays, and to those that become parameters.
     fn begin_shader(&mut self, rw: &mut Rewriter<'_>) {
-        for id in rw.live.ids() {
-            let Op::Load(variable) = rw.old[id].op else { continue };
-            let Variable { storage, interface, .. } = rw.old.variables[variable.index()];
-            if let (Storage::Input, None, Some(element)) =
-                (storage, interface.builtin, rw.old.constant(rw.old[id].args[0]))
-            {
-                rw.enter(id);
-                let element = rw.word(element as u32);
-                rw.load(variable, element);
-            }
-        }
         for (index, is_indexed) in indexed_variables(rw.old, rw.live).into_iter().enumerate() {
             let Variable { storage, kind, element, len, origin, relaxed, .. } = rw.old.variables[index];
             let local = Variable { origin, relaxed, ..Variable::local(kind, element, len) };
@@ -274,9 +277,15 @@ impl Promotion {
         let mut results = Values::new();
         let site = rw.origin;
         let mut written: Vec<_> = self.slots.iter().filter(|slot| slot.written_lanes != 0).collect();
-        // Drivers store the position first.
-        written
-            .sort_by_key(|slot| rw.old.variables[slot.variable.index()].interface.builtin != Some(Builtin::Position));
+        // Drivers store the position first, and then go by location and name.
+        written.sort_by_key(|slot| {
+            let Variable { storage, interface, name, .. } = &rw.old.variables[slot.variable.index()];
+            (*storage == Storage::Output).then_some((
+                interface.builtin != Some(Builtin::Position),
+                interface.location,
+                name,
+            ))
+        });
         for slot in written {
             let Some(value) = slot.value else { continue };
             match rw.old.variables[slot.variable.index()].storage {

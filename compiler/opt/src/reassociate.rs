@@ -10,6 +10,7 @@ use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Value};
 use crate::Uniformity;
 use crate::algebra::{Algebra, Patterns};
 use crate::code::Code;
+use crate::sink::sunk_places;
 
 const LONGEST: usize = 16;
 /// Pairs are counted only in chains up to this long.
@@ -42,7 +43,8 @@ pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
     let rank = |leaf: Value| {
         if code.function.is_constant(leaf) { 0 } else { 2 - u8::from(uniformity.is_uniform(leaf.inst())) }
     };
-    chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank));
+    let places = sunk_places(&code);
+    chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank, &places));
     // The old steps are copied too, so that one which the new order keeps also keeps its place.
     code.rewrite(algebra.rules(), |rw| {
         for id in rw.old.ids() {
@@ -119,8 +121,9 @@ fn key(chain: &Chain, (first, second): (usize, usize)) -> (Alu, Value, Value) {
     (chain.op, first.min(second), first.max(second))
 }
 
-/// Puts the leaves in their new order, or says that the chain is best left alone.
-fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8) -> bool {
+/// Puts the leaves in their new order, or says that the chain is best left alone. Those of one rank go as they
+/// will be computed.
+fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8, places: &[InstId]) -> bool {
     let length = chain.leaves.len();
     let ranks = || chain.leaves.iter().map(|&leaf| rank(leaf));
     let count_of = |wanted: Option<u8>| ranks().filter(|&rank| Some(rank) == wanted).count();
@@ -138,6 +141,7 @@ fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8) ->
         chain.leaves.swap(0, first);
         chain.leaves.swap(1, second);
     }
-    chain.leaves[if best.is_some() { 2 } else { 0 }..].sort_unstable_by_key(|&leaf| (rank(leaf), leaf));
+    chain.leaves[if best.is_some() { 2 } else { 0 }..]
+        .sort_unstable_by_key(|&leaf| (rank(leaf), places[leaf.inst().index()], leaf));
     true
 }

@@ -9,8 +9,9 @@ use crate::arrays::place_arrays;
 use crate::code::{Code, MOST_LOWERED};
 use crate::control::flatten::{Limits, flatten};
 use crate::control::{straighten::straighten, unroll::unroll};
+use crate::factor::factor_selects;
 use crate::narrow::{narrow, undo_lone_narrowings};
-use crate::promote::{Scope, indexed_variables, promote};
+use crate::promote::{Scope, indexed_variables, load_inputs, promote};
 use crate::{Half, Hooks, Profile, Scalarise, TooLarge, UpperBounds, fuse::fuse, lower, preamble, sink::sink};
 use crate::{memory::merge_accesses, reassociate::reassociate, vectorise::vectorise};
 
@@ -112,7 +113,7 @@ pub fn specialise(
         *preamble = finish(Code::new(mem::take(preamble)));
         code.function.origins = mem::take(&mut preamble.origins);
     }
-    Ok(Specialised { main: finish(between(code)?), preamble })
+    Ok(Specialised { main: finish(factor_selects(between(code)?)), preamble })
 }
 
 /// Promotes the globals, and picks the widths before any rule can mix relaxed operations with others.
@@ -124,6 +125,9 @@ fn enter(shader: Shader<'_>, algebra: Algebra) -> Code {
     let narrows = is_relaxed && algebra.profile.half.contains(Half::FLOATS);
     let code = Code::copied(function, algebra.rules().filter(|_| !narrows), |rw| {
         rw.phis.scalar = algebra.scalar && !narrows;
+        if algebra.profile.loads_inputs_first {
+            load_inputs(rw);
+        }
         promote(rw, scope, &mut |rw, _| {
             if !narrows {
                 rw.flags -= Flags::RELAXED | Flags::SIGNED;

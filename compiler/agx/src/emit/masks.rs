@@ -2,7 +2,7 @@
 //!
 //! Each thread counts how many levels of nesting it is from running again, and runs at zero. A branch is one level. A
 //! loop is one too, or two if it has a `continue`: a thread at 1 waits for the next round, and one at 2 for the end.
-//! A thread that is discarded in a loop waits one level outside them all, until the program ends.
+//! A thread that is discarded in or before a loop waits one level outside them all, until the program ends.
 //! Jumps move all threads, so they only repeat loops, and skip costly code that no thread wants.
 
 use spillscope_ir::OriginId;

@@ -1,6 +1,7 @@
 //! Rewrites, in the shared IR, what AGX and its driver do in the shader's own code. It runs inside the shared
 //! pipeline, so the uniform parts of what it builds end up in the preamble.
 
+mod atomic;
 mod query;
 mod subgroup;
 mod texture;
@@ -14,6 +15,7 @@ use spillscope_ir::{
 };
 use spillscope_opt::Hooks;
 
+pub(crate) use self::atomic::combine_atomics;
 use crate::isa::{SIMD_WIDTH, Size, SpecialRegister};
 use crate::layout::{DEFAULT_BLOCK, Layout, Special, Table};
 use crate::manifest::Source;
@@ -157,20 +159,20 @@ impl<'a> Lowering<'a> {
         b.effect(op, &[args[0], value]);
         Some(value)
     }
+}
 
-    /// The hardware drops a helper's stores, but not its atomics.
-    fn unless_helper(&self, b: &mut Builder, ty: Type, atomic: impl FnOnce(&mut Builder) -> Value) -> Value {
-        if self.entry.stage != Stage::Fragment {
-            return atomic(b);
-        }
-        let is_helper = b.emit(Op::IsHelper, Type::BOOL, &[]);
-        let is_live = b.not(is_helper);
-        b.begin_if(is_live);
-        let old = atomic(b);
-        b.begin_else(&[old]);
-        let nothing = b.undef(ty);
-        b.end_if(&[nothing])[0]
+/// The hardware drops a helper's stores, but not its atomics.
+fn unless_helper(b: &mut Builder, stage: Stage, ty: Type, atomic: impl FnOnce(&mut Builder) -> Value) -> Value {
+    if stage != Stage::Fragment {
+        return atomic(b);
     }
+    let is_helper = b.emit(Op::IsHelper, Type::BOOL, &[]);
+    let is_live = b.not(is_helper);
+    b.begin_if(is_live);
+    let old = atomic(b);
+    b.begin_else(&[old]);
+    let nothing = b.undef(ty);
+    b.end_if(&[nothing])[0]
 }
 
 /// What holds the address of a block or a buffer: a uniform, or without a constant slot a table.
@@ -232,7 +234,6 @@ impl Hooks for Lowering<'_> {
                 self.reserve_address(b, id, args[0]);
                 None
             }
-            Op::Atomic(..) => Some(self.unless_helper(b, ty, |b| b.emit(op, ty, args))),
             Op::Texture(texture) => Some(self.texture(b, texture, ty, args)),
             Op::ImageSize(image) => Some(self.image_size(b, image, args[0])),
             Op::ImageRead(image) | Op::ImageWrite(image) => Some(self.image_access(b, op, image, ty, args)),

@@ -182,6 +182,6 @@ impl Lowering<'_> {
         let (carried, high) = (with(b, Alu::UShr, low, 28), with(b, Alu::Shl, high, 4));
         let (low, high) = (with(b, Alu::Shl, low, 4), b.or(high, carried));
         let operands: Values = [b.join(low, high), offset].into_iter().chain(args[2..].iter().copied()).collect();
-        self.unless_helper(b, ty, |b| b.emit(Op::Atomic(Space::Global, atomic), ty, &operands))
+        super::unless_helper(b, self.entry.stage, ty, |b| b.emit(Op::Atomic(Space::Global, atomic), ty, &operands))
     }
 }

@@ -72,7 +72,7 @@ impl Lowering<'_> {
     }
 }
 
-fn ballot(b: &mut Builder, condition: Value) -> Value {
+pub(super) fn ballot(b: &mut Builder, condition: Value) -> Value {
     b.emit(Op::Subgroup(Subgroup::Ballot), Type::new(32, 4), &[condition]).lane(0)
 }
 

@@ -59,10 +59,6 @@ impl State {
         self.scopes.len() == 1
     }
 
-    pub fn is_in_loop(&self) -> bool {
-        !self.loops.is_empty()
-    }
-
     pub fn scope(&self) -> u32 {
         self.scopes[self.scopes.len() - 1]
     }

@@ -106,7 +106,7 @@ impl Selector<'_> {
     }
 
     /// Saturates or narrows a value, in the instruction that makes it if nothing else reads it.
-    fn finish(&mut self, value: ir::Value, size: Size, saturates: bool) -> Src {
+    pub(super) fn finish(&mut self, value: ir::Value, size: Size, saturates: bool) -> Src {
         let is_own =
             self.is_used_once(value) && matches!(self.ir.def(value).op, Op::Alu(op) if op.gives() == Domain::Float);
         let own = Some(self.source(value)).filter(|&src| is_own && self.float_producer(src).is_some());

@@ -39,6 +39,7 @@ pub(super) struct State {
     fixed_point_size: Option<u16>,
     /// The last discard, or the end of the outermost branch or loop that holds it.
     tests_at: Option<InstId>,
+    last_loop_end: Option<InstId>,
     waited: u32,
     results: Vec<Src>,
 }
@@ -107,7 +108,8 @@ impl Selector<'_> {
         for id in self.live.ids() {
             match self.ir[id].op {
                 Op::If | Op::Loop => depth += 1,
-                Op::EndIf | Op::EndLoop => depth -= 1,
+                Op::EndIf => depth -= 1,
+                Op::EndLoop => (depth, self.outputs.last_loop_end) = (depth - 1, Some(id)),
                 Op::Discard | Op::Demote => is_inside = true,
                 Op::Store(variable, _) => is_inside |= builtin(variable) == Some(Builtin::SampleMask),
                 op => writes_memory |= op.has_side_effect(),
@@ -167,8 +169,8 @@ impl Selector<'_> {
         };
         let killed = pick(self, ALL_SAMPLES);
         self.kill(id, killed, |this| pick(this, 0));
-        // As a helper, the thread might never leave the loop.
-        if self.ir[id].op == Op::Discard && self.control.is_in_loop() {
+        // As a helper, the thread might never leave a loop.
+        if self.ir[id].op == Op::Discard && self.outputs.last_loop_end > Some(id) {
             self.effect(Opcode::PopExec, &[killed]);
         }
     }

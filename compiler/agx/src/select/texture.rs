@@ -102,7 +102,7 @@ impl Selector<'_> {
                 let level = match literal_bits(src) {
                     Some(0) => small(0),
                     _ if self.size(src) == Size::B16 => src,
-                    _ => self.float_move(Size::B16, src),
+                    _ => self.finish(level, Size::B16, false),
                 };
                 (if is_bias { LodMode::Bias } else { LodMode::Level }, level)
             }

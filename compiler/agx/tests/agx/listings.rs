@@ -280,3 +280,57 @@ fn a_thread_that_is_discarded_in_a_loop_waits_for_the_end() {
     "#]],
     );
 }
+
+/// The instructions of a kernel of 64 threads that counts at an offset, under a condition.
+fn counting(offset: &str, condition: &str) -> Vec<String> {
+    let text = format!(
+        "fn main {{
+            input @index: uint b32 builtin=local_index
+            resource $Data: storage_block binding=0
+            %h: handle = resource $Data, 0
+            %thread: b32 = load @index, 0
+            %own: b32 = shl %thread, 2
+            %c: b1 = {condition} %thread, 5
+            if %c
+              %old: b32 = atomic.storage.add %h, {offset}, %thread
+            else
+            endif
+            return
+        }}"
+    );
+    let program = try_compile(Entry { workgroup: [64, 1, 1], ..Entry::new(Stage::Compute) }, &text).unwrap();
+    let opcodes = listing(&program.code);
+    let opcodes = opcodes.lines().filter_map(|line| line.split(' ').next());
+    opcodes.filter(|opcode| ["if", "simd", "atomic"].contains(opcode)).map(str::to_owned).collect()
+}
+
+#[test]
+fn threads_that_aim_at_one_word_share_one_atomic() {
+    assert_eq!(counting("16", "ult"), ["if", "simd", "if", "atomic"]);
+    assert_eq!(counting("%own", "ult"), ["if", "atomic"]);
+    assert_eq!(counting("16", "ieq"), ["if", "atomic"]);
+}
+
+#[test]
+fn a_fragment_that_is_discarded_before_a_loop_stays_out_of_it() {
+    let text = "fn main {
+        input @x: float b32 location=0
+        output @out: float b32 location=0
+        %x: b32 = load @x, 0
+        %dark: b1 = flt %x, 0.5
+        discard %dark
+        loop
+          %y: b32 = phi %x, %next
+          %next: b32 = fadd %y, %x
+          %done: b1 = flt 2.0, %next
+          if %done
+            break
+          else
+          endif
+          continue
+        endloop
+        store @out, 0, %next
+        return
+    }";
+    check(Stage::Fragment, text, expect![[""]]);
+}

@@ -10,6 +10,7 @@ mod range;
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
 use spillscope_ir::{Alu, Builder, Domain, Flags, Function, Op, Rules, Shape, Type, Value, Values, eval};
 
 use crate::{Profile, lower};
@@ -50,13 +51,18 @@ impl Rules for Algebra {
 }
 
 pub(crate) fn scalarise(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Value {
-    let lanes = args[0].lanes();
+    let (lanes, is_precise) = (args[0].lanes(), b.flags.contains(Flags::PRECISE));
     let mut each = |op, lane| {
         let operands: Values = args.iter().map(|arg| arg.lane(lane)).collect();
         b.emit(Op::Alu(op), ty.with_lanes(1), &operands)
     };
     let (mut parts, join): (Values, _) = match op {
-        Alu::FDot => ((0..lanes).rev().map(|lane| each(Alu::FMul, lane)).collect(), Alu::FAdd),
+        Alu::FDot => {
+            // Of two products that are added, the older one fuses, and drivers leave over that of the last lane.
+            let mut order: SmallVec<[u8; 4]> = (0..lanes).rev().collect();
+            order.swap(0, usize::from(lanes > 1 && !is_precise));
+            (order.into_iter().map(|lane| each(Alu::FMul, lane)).collect(), Alu::FAdd)
+        }
         Alu::All => (args[0].scalars().collect(), Alu::And),
         Alu::Any => (args[0].scalars().collect(), Alu::Or),
         _ => {
@@ -64,7 +70,7 @@ pub(crate) fn scalarise(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> V
             return b.vec(&parts);
         }
     };
-    if b.flags.contains(Flags::PRECISE) {
+    if is_precise {
         parts.reverse();
     }
     parts[1..].iter().fold(parts[0], |so_far, &part| b.alu(join, &[so_far, part]))

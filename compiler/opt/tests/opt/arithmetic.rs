@@ -389,3 +389,23 @@ fn a_lone_relaxed_operation_keeps_32_bits_and_one_narrowing_serves_every_swizzle
         "#]],
     );
 }
+
+#[test]
+fn what_both_sides_of_a_select_share_is_done_once() {
+    check(
+        Profile::BASE,
+        "fn f {
+           %c: b1 = param 0
+           %d: b1 = param 1
+           %a: b32 = param 2
+           %x: b32 = param 3
+           %first: b32 = fadd %a, %x
+           %second: b32 = fadd %a, 2.0
+           %third: b32 = fadd %a, 3.0
+           %inner: b32 = select %c, %first, %second
+           %outer: b32 = select %d, %inner, %third
+           return %outer
+         }",
+        expect![[""]],
+    );
+}
