@@ -285,16 +285,15 @@ fn a_thread_that_is_discarded_in_a_loop_waits_for_the_end() {
 fn counting(offset: &str, condition: &str) -> Vec<String> {
     let text = format!(
         "fn main {{
-            input @index: uint b32 builtin=local_index
+            input @gl_LocalInvocationIndex: uint b32
             resource $Data: storage_block binding=0
             %h: handle = resource $Data, 0
-            %thread: b32 = load @index, 0
+            %thread: b32 = load @gl_LocalInvocationIndex, 0
             %own: b32 = shl %thread, 2
             %c: b1 = {condition} %thread, 5
-            if %c
-              %old: b32 = atomic.storage.add %h, {offset}, %thread
-            else
-            endif
+            if %c {{
+                %old: b32 = atomic.storage.add %h, {offset}, %thread
+            }}
             return
         }}"
     );
@@ -319,18 +318,29 @@ fn a_fragment_that_is_discarded_before_a_loop_stays_out_of_it() {
         %x: b32 = load @x, 0
         %dark: b1 = flt %x, 0.5
         discard %dark
-        loop
-          %y: b32 = phi %x, %next
-          %next: b32 = fadd %y, %x
-          %done: b1 = flt 2.0, %next
-          if %done
-            break
-          else
-          endif
-          continue
-        endloop
-        store @out, 0, %next
+        loop {
+            %y: b32 = phi %x, %next
+            %next: b32 = fadd %y, %x
+            %done: b1 = flt 2.0, %next
+            if %done {
+                break
+            }
+            continue
+        }
+        %last: b32 = phi %next
+        store @out, 0, %last
         return
     }";
-    check(Stage::Fragment, text, expect![[""]]);
+    check(
+        Stage::Fragment,
+        text,
+        expect![[r#"
+        iter r4, cf1, cf0
+        csel r0l, r4, 0.5, 255, 0, flt
+        or r0l, u8l, r0l
+        csel r0h, r4, 0.5, 0, 255, flt
+        pixwait 1, 0
+        sample_mask r0l, r0h
+    "#]],
+    );
 }

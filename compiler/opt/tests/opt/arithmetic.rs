@@ -393,7 +393,7 @@ fn a_lone_relaxed_operation_keeps_32_bits_and_one_narrowing_serves_every_swizzle
 #[test]
 fn what_both_sides_of_a_select_share_is_done_once() {
     check(
-        Profile::BASE,
+        Profile { scalarise: Scalarise::BeforeUnrolling, ..Profile::BASE },
         "fn f {
            %c: b1 = param 0
            %d: b1 = param 1
@@ -406,6 +406,17 @@ fn what_both_sides_of_a_select_share_is_done_once() {
            %outer: b32 = select %d, %inner, %third
            return %outer
          }",
-        expect![[""]],
+        expect![[r#"
+            fn f {
+              %0: b1 = param 0
+              %1: b1 = param 1
+              %2: b32 = param 2
+              %3: b32 = param 3
+              %4: b32 = select %0, %3, 2.0
+              %5: b32 = select %1, %4, 3.0
+              %6: b32 = fadd %2, %5
+              return %6
+            }
+        "#]],
     );
 }

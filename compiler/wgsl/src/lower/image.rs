@@ -18,9 +18,8 @@ pub(super) fn image_type(inner: &TypeInner) -> Lowered<ImageType> {
             return unsupported("textures of 64-bit integers, which the hardware lacks");
         }
         ImageClass::Storage { format, .. } => (types::kind(naga::Scalar::from(format).kind), false),
-        ImageClass::External => {
-            return unsupported("`texture_external`, whose code depends on the browser's video format");
-        }
+        // One RGB plane. What a browser adds for others depends on the video.
+        ImageClass::External => (Kind::Float, false),
     };
     let dimension = match dim {
         ImageDimension::D1 => Dimension::D1,
@@ -130,6 +129,8 @@ impl Lowering<'_> {
             let args: Values = [texture, coordinates].into_iter().chain(sample).collect();
             return Ok(self.b.emit(Op::ImageRead(image), Type::new(32, 4), &args));
         }
+        // An external texture has only its base level.
+        let lod = lod.or_else(|| (!image.multisampled).then(|| self.b.word(0)));
         let args = TextureArgs { coordinates: Some(coordinates), sample, lod, ..TextureArgs::new(texture) };
         Ok(self.b.texture(TextureKind::Fetch, image, args))
     }

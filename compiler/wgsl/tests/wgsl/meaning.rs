@@ -105,6 +105,21 @@ fn each_entry_point_has_its_stage() {
 }
 
 #[test]
+fn an_external_texture_is_read_as_a_plain_one_at_its_base_level() {
+    let ir = |ty: &str, level: &str| {
+        let imported = import(&format!(
+            "@group(0) @binding(0) var t: {ty}; @group(0) @binding(1) var s: sampler;
+            @fragment fn p(@location(0) uv: vec2f) -> @location(0) vec4f {{
+                return textureSampleBaseClampToEdge(t, s, uv) + textureLoad(t, textureDimensions(t) / 2{level});
+            }}"
+        ));
+        assert_eq!(messages(&imported), [""; 0]);
+        imported.functions[0].ir.as_ref().unwrap().to_string()
+    };
+    assert_eq!(ir("texture_external", ""), ir("texture_2d<f32>", ", 0"));
+}
+
+#[test]
 fn an_edit_leaves_other_functions_equal() {
     let ir = |text: &str| import(text).functions.into_iter().map(|function| function.ir.unwrap()).collect::<Vec<_>>();
     let plain = ir("var<private> k: f32; fn a(x: f32) -> f32 { let y = x * k; return y; } fn b() { k = 1; }");
