@@ -335,12 +335,23 @@ fn a_fragment_that_is_discarded_before_a_loop_stays_out_of_it() {
         Stage::Fragment,
         text,
         expect![[r#"
-        iter r4, cf1, cf0
-        csel r0l, r4, 0.5, 255, 0, flt
-        or r0l, u8l, r0l
-        csel r0h, r4, 0.5, 0, 255, flt
-        pixwait 1, 0
-        sample_mask r0l, r0h
-    "#]],
+            ldimm r0l, 0
+            iter r1, cf1, cf0
+            csel r0h, r1, 0.5, 255, 0, flt
+            or r2l, u8l, r0h
+            csel r2h, r1, 0.5, 0, 255, flt
+            pixwait 1, 0
+            sample_mask r2l, r2h
+            csel r0l, r0h, 0, 0, 1, ieq
+            pop_exec 0
+            mov r2, r1
+            if 0.0, 0.0, 1, feq
+            fadd r2, r1, r2
+            while 2.0, r2, 1, fnlt
+            jmp_any -12
+            pop_exec 1
+            mov r4, r2
+            pop_exec 1
+        "#]],
     );
 }
