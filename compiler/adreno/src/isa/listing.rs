@@ -6,7 +6,7 @@ use super::codec::encode_with_form;
 use super::form::{CATEGORY, Field};
 use super::print::Printer;
 use super::slot::{Role, Slot};
-use super::{Generation, INSTRUCTION_BYTES, Instruction, decode, encode};
+use super::{Flags, Generation, INSTRUCTION_BYTES, Instruction, Place, decode, encode, register};
 
 const CATEGORY_NAMES: [&str; 8] =
     ["flow control", "move", "one or two sources", "three sources", "special function", "texture", "memory", "barrier"];
@@ -56,7 +56,13 @@ fn operation(it: &Instruction, generation: Generation, index: usize, count: usiz
     ];
     fields.extend(form.fields().map(|field| named(field.name, field.bits, meaning(&printer, field, word))));
     fields[2..].sort_by_key(|field| field.bits.mask().leading_zeros());
-    Ok(Operation { text: printer.to_string(), unit: None, fields })
+    Ok(Operation { text: printer.to_string(), unit: is_scalar(it).then_some("scalar"), fields })
+}
+
+/// Whether it runs once for a wave. Any GPU can move to a shared register, so a move does not count.
+fn is_scalar(it: &Instruction) -> bool {
+    let is_shared = matches!(it.dst.place, Place::Register(register::SHARED..register::SHARED_END));
+    it.has(Flags::SCALAR) || is_shared && matches!(it.opcode.category(), 2..=4)
 }
 
 fn meaning(printer: &Printer<'_>, field: &Field, word: u64) -> String {

@@ -5,6 +5,7 @@
 //! last operation, and what they make needless is removed afterwards. The preamble and the main part become one
 //! function, since the inputs stay in their registers while the preamble runs.
 
+mod analysed;
 mod arithmetic;
 mod array;
 mod buffer;
@@ -19,20 +20,20 @@ mod older;
 mod operand;
 mod output;
 mod predicate;
+mod prefetch;
 mod stages;
 mod subgroup;
 mod texture;
 mod uniform;
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spillscope_ir::{self as ir, Entry, InstId, Op, OriginId, Storage, Structure};
+use spillscope_ir::{self as ir, Entry, InstId, Op, OriginId, Storage};
 use spillscope_machine::mir::{self, BlockId, Class, Def, Shape};
 use spillscope_machine::target::Unsupported;
-use spillscope_opt::{Liveness, Specialised, Uniformity, UpperBounds};
+use spillscope_opt::{Specialised, UpperBounds};
 
+use self::analysed::Analysed;
 use self::operand::{Base, Key, Source, Sources};
 use crate::gpu::Features;
 use crate::layout::{ConstFile, DEFAULT_BLOCK, DefaultBlock, Slots};
@@ -96,67 +97,6 @@ pub(crate) fn has_barrier(function: &ir::Function) -> bool {
         .insts
         .iter()
         .any(|inst| matches!(inst.op, Op::Barrier(barrier) if barrier.contains(ir::Barrier::WORKGROUP)))
-}
-
-/// The function being walked, and what is known of its values.
-struct Analysed<'a> {
-    function: &'a ir::Function,
-    structure: Structure,
-    live: Liveness,
-    uniformity: OnceCell<Uniformity>,
-    bounds: OnceCell<UpperBounds>,
-    users: Vec<Users>,
-    /// Where each instruction's sources start in `sources`. A 64-bit lane has two.
-    first_source: Vec<u32>,
-    sources: Vec<Source>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Users {
-    count: u32,
-    first: u32,
-    /// Whether they are not all the same operation.
-    vary: bool,
-    want_predicate: bool,
-}
-
-impl<'a> Analysed<'a> {
-    fn new(function: &'a ir::Function) -> Self {
-        let structure = Structure::of(function);
-        let live = Liveness::of(function, &structure);
-        let mut users = vec![Users::default(); function.insts.len()];
-        let mut first_source = Vec::with_capacity(function.insts.len());
-        let mut next = 0;
-        for (index, inst) in (0..).zip(&function.insts) {
-            first_source.push(next);
-            next += u32::from(inst.ty.lanes) * words_per_lane(inst.ty.bits) as u32;
-            for arg in &inst.args {
-                let users = &mut users[arg.inst().index()];
-                if users.count == 0 {
-                    users.first = index;
-                } else {
-                    users.vary |= function[InstId(users.first)].op != inst.op;
-                }
-                users.count += 1;
-            }
-        }
-        let sources = vec![Source::UNDEFINED; next as usize];
-        let (uniformity, bounds) = Default::default();
-        Self { function, structure, live, uniformity, bounds, users, first_source, sources }
-    }
-
-    fn is_only_used_by(&self, value: ir::Value, op: Op) -> bool {
-        let users = self.users[value.inst().index()];
-        !users.vary && self.function[InstId(users.first)].op == op
-    }
-
-    fn uniformity(&self) -> &Uniformity {
-        self.uniformity.get_or_init(|| Uniformity::of(self.function, &self.structure))
-    }
-
-    fn is_uniform(&self, value: ir::Value) -> bool {
-        self.uniformity().is_uniform(value.inst())
-    }
 }
 
 fn words_per_lane(bits: u8) -> usize {
