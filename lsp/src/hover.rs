@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 use spillscope_queries::answers::text::{self, count, excerpt, line_summary, list, percent, spaced_hex};
-use spillscope_queries::answers::{Compiled, Fate, Field, Instruction, Pipe, RecordFigures, pipe_name};
+use spillscope_queries::answers::{Compiled, Fate, Field, Held, Instruction, Pipe, RecordFigures, pipe_name};
 use spillscope_queries::navigation::SymbolKind;
 use spillscope_queries::{FileKind, Span};
 
@@ -103,31 +103,35 @@ fn fates(programs: &[Arc<Compiled>], variable: Span) -> Option<String> {
     let line = |compiled: &Arc<Compiled>| {
         let fate = match compiled.fate_of(variable)? {
             Fate::FoldedAway if !is_local => return None,
-            Fate::FoldedAway => "folded away, so it takes no register".into(),
+            Fate::FoldedAway => "folded away: it is constant, unused, or worked out within the instructions that use it".into(),
             Fate::Preamble => "moved to the preamble, which runs once for each draw or dispatch".into(),
             Fate::Shared { registers } => {
                 format!("the same in every thread, so the wave keeps one copy, in shared `{}`", registers.join("`, `"))
             }
             Fate::Scratch { bytes } => format!("indexed at run time, so its {bytes} bytes live in scratch memory"),
-            Fate::InRegisters { bytes, lane_bits, registers, spilled, made, last_used } => {
-                let widths: Vec<_> = lane_bits.iter().map(|bits| format!("{bits}-bit")).collect();
-                let mut parts = vec![format!("{}, {}", text::registers(compiled.target, bytes), list(&widths))];
-                let mut names: Vec<_> = registers.iter().take(MOST_REGISTERS).map(|name| code(name)).collect();
-                names
-                    .extend((registers.len() > names.len()).then(|| format!("{} more", registers.len() - names.len())));
-                parts.extend((!names.is_empty()).then(|| format!("in {}", list(&names))));
-                let live = made.zip(last_used).map(|(from, to)| [from, to].map(|span| place(compiled, span)));
-                parts.extend(live.map(|[from, to]| {
-                    if from == to { format!("live on {from}") } else { format!("live from {from} to {to}") }
-                }));
-                parts.extend(spilled.then(|| "**spilled**".into()));
-                parts.join(", ")
-            }
+            Fate::InRegisters(held) => in_registers(compiled, &held),
         };
         Some(format!("- **{}**: {fate}", compiled.target))
     };
     let lines: Vec<_> = programs.iter().filter_map(line).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// ``3 × 32-bit (6 registers) in `r4`, `r5` and `r6`, live from line 8 to line 12``.
+fn in_registers(compiled: &Compiled, held: &Held) -> String {
+    let widths: Vec<_> = held.lane_bits.iter().map(|bits| format!("{bits}-bit")).collect();
+    let lanes = match held.lane_bits[..] {
+        [bits] => format!("{} × ", held.bytes * 8 / u32::from(bits)),
+        _ => String::new(),
+    };
+    let part = if held.is_part { "part of a value of " } else { "" };
+    let mut text = format!("{part}{lanes}{} ({})", list(&widths), text::registers(compiled.target, held.bytes));
+    let mut names: Vec<_> = held.registers.iter().take(MOST_REGISTERS).map(|name| code(name)).collect();
+    names.extend((held.registers.len() > names.len()).then(|| format!("{} more", held.registers.len() - names.len())));
+    text.extend((!names.is_empty()).then(|| format!(" in {}", list(&names))));
+    let live = held.live.map(|(from, to)| [from, Span { start: to.end, ..to }].map(|span| place(compiled, span)));
+    text.extend(live.map(|[from, to]| if from == to { format!(", live on {from}") } else { format!(", live from {from} to {to}") }));
+    text + if held.spilled { ", **spilled**" } else { "" }
 }
 
 fn late_depth(compiled: &Compiled, cursor: Span) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use lsp_types::*;
-use spillscope_queries::answers::Fate;
+use spillscope_queries::answers::{Fate, Held};
 use spillscope_queries::navigation::{self as source, Navigation, Outline, Symbol};
 use spillscope_queries::{FileId, Span};
 
@@ -45,7 +45,7 @@ pub fn highlights(view: &View<'_>, position: Position) -> Option<Vec<DocumentHig
         DocumentHighlight { range: text.range(span), kind: Some(kind) }
     });
     let live_range = || match view.programs_at(symbol.at).first()?.fate_of(symbol.definition?)? {
-        Fate::InRegisters { made: Some(made), last_used: Some(last), .. }
+        Fate::InRegisters(Held { live: Some((made, last)), .. })
             if text.is_here(made) && text.is_here(last) =>
         {
             let range =

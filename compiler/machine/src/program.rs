@@ -80,6 +80,8 @@ pub struct Pressure {
     /// The most that can be live without spilling.
     pub limit_bytes: u32,
     pub values: Vec<LiveValue>,
+    /// Each read, as an index in `values` and one in `points`.
+    pub reads: Vec<(u32, u32)>,
     /// The index in `points` of the highest demand.
     pub peak: u32,
     /// The indices in `values` of those live at the peak.

@@ -2,6 +2,7 @@
 
 mod compiled;
 mod cycles;
+mod fate;
 mod lines;
 mod listing;
 mod message;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use compiled::{Compiled, Place};
 pub use cycles::{PathCycles, PipeCycles, pipe_name};
+pub use fate::{Fate, Held};
 pub use lines::LineCost;
 pub use listing::{FieldView, Instruction, Listing, Row, WordView, field_views};
 pub use message::{Code, Level, Message, merge_variants};
@@ -26,7 +28,7 @@ pub use spillscope_machine::program::{Pipe, Program};
 use spillscope_source::{Severity, Span};
 pub use suggestion::{Gain, Suggestion};
 pub use tiling::{LateDepth, LateDepthCause};
-pub use values::{Fate, Live};
+pub use values::Live;
 
 use crate::front::FileKind;
 use crate::module::{Failure, Module, short_name};

@@ -18,28 +18,13 @@ pub struct Live {
     pub last_used: Option<Span>,
 }
 
-/// What became of a variable.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
-    InRegisters {
-        /// The most that it holds at once.
-        bytes: u32,
-        /// The widths of its lanes, rising.
-        lane_bits: Vec<u8>,
-        /// In the order they are first used.
-        registers: Vec<String>,
-        spilled: bool,
-        made: Option<Span>,
-        last_used: Option<Span>,
-    },
-    /// An array that is indexed at run time.
-    Scratch { bytes: u32 },
-    /// Worked out once for each draw or dispatch.
-    Preamble,
-    /// The same in every thread, and kept in these registers, which a whole wave shares.
-    Shared { registers: Vec<String> },
-    /// It is a constant, is never used, or became part of other instructions.
-    FoldedAway,
+/// Where some values live, in the order of the text and not of the code, which scheduling has changed.
+#[derive(Default)]
+pub(super) struct Life {
+    pub made: Option<Span>,
+    pub last_used: Option<Span>,
+    /// The last use, or what keeps them live after it, such as a loop.
+    pub end: Option<Span>,
 }
 
 impl Compiled {
@@ -58,22 +43,26 @@ impl Compiled {
     /// What is live at the peak, largest first.
     pub fn live_at_peak(&self) -> Vec<Live> {
         let Some(Program { pressure, .. }) = self.program() else { return Vec::new() };
-        let mut groups: FxHashMap<Option<Span>, (Option<&Named>, Vec<&LiveValue>)> = FxHashMap::default();
-        for value in pressure.live_at_peak.iter().filter_map(|&index| pressure.values.get(index as usize)) {
-            let place = self.place(value.origin);
+        let mut groups: FxHashMap<Option<Span>, (Option<&Named>, Vec<u32>)> = FxHashMap::default();
+        for &index in &pressure.live_at_peak {
+            let place = self.place(pressure.values[index as usize].origin);
             let variable = self.longest_holder(place);
             let key = variable.map(|it| it.span).or(place.primary(&self.module));
-            groups.entry(key).or_insert((variable, Vec::new())).1.push(value);
+            groups.entry(key).or_insert((variable, Vec::new())).1.push(index);
         }
-        let live = |(key, (variable, values)): (Option<Span>, (Option<&Named>, Vec<&LiveValue>))| {
+        let mut is_at_peak = vec![false; pressure.values.len()];
+        pressure.live_at_peak.iter().for_each(|&index| is_at_peak[index as usize] = true);
+        let mut reads: Vec<_> = pressure.reads.iter().copied().filter(|read| is_at_peak[read.0 as usize]).collect();
+        reads.sort_unstable();
+        let live = |(key, (variable, values)): (Option<Span>, (Option<&Named>, Vec<u32>))| {
             let excerpt = || key.map(|span| text::excerpt(self.module.locate(span).text(), Self::EXCERPT_CHARS));
-            let (made, last_used) = key.map_or((None, None), |key| self.live_range(key, &values));
+            let life = key.map(|key| self.life(key, &values, &reads));
             Live {
                 name: variable.map(|it| it.name.to_string()).or_else(excerpt),
                 variable: variable.cloned(),
-                bytes: values.iter().map(|value| value.bytes).sum(),
-                made: made.or(key),
-                last_used,
+                bytes: values.iter().map(|&index| pressure.values[index as usize].bytes).sum(),
+                made: life.as_ref().and_then(|life| life.made).or(key),
+                last_used: life.and_then(|life| life.last_used),
             }
         };
         let mut all: Vec<_> = groups.into_iter().map(live).collect();
@@ -81,90 +70,35 @@ impl Compiled {
         all
     }
 
-    /// The first place in the text that makes one of the values, and the last that ends one. They are told in terms of
-    /// the function around `home`, where a use in a callee is its call.
-    fn live_range(&self, home: Span, values: &[&LiveValue]) -> (Option<Span>, Option<Span>) {
-        let function = self.module.functions[self.module.function_at(home).unwrap_or(self.function)].span;
-        let points = self.program().map_or(&[][..], |program| &program.pressure.points);
-        let at_home = |origin| self.place(origin).spans().find(|&span| contains(function, span));
-        let end = |value: &LiveValue| value.live.end.saturating_sub(1);
-        let made = values.iter().filter_map(|value| at_home(value.origin)).min();
-        let last_used = values.iter().filter_map(|value| at_home(points.get(end(value) as usize)?.0)).max();
-        let made = made.or_else(|| values.iter().find_map(|value| self.place(value.origin).primary(&self.module)));
-        (made, last_used.or_else(|| self.span_of_point(values.iter().map(|value| end(value)).max()?)))
+    /// It is told in terms of the function around `home`, where a use in a callee is its call, and what a caller made
+    /// starts at `home`. `values` are indices, and `reads` are sorted and include theirs.
+    pub(super) fn life(&self, home: Span, values: &[u32], reads: &[(u32, u32)]) -> Life {
+        let Some(Program { pressure, .. }) = self.program() else { return Life::default() };
+        let around = self.module.function_at(home);
+        let function = self.module.functions[around.unwrap_or(self.function)].span;
+        let at_home = |origin| self.place(origin).spans().filter(move |&span| contains(function, span));
+        let at_point = |point: u32| pressure.points.get(point as usize).and_then(|point| at_home(point.0).next());
+        let each = || values.iter().map(|&index| &pressure.values[index as usize]);
+        let last_point = |value: &LiveValue| value.live.end.saturating_sub(1);
+
+        let made = each().filter_map(|value| at_home(value.origin).next()).min();
+        let elsewhere = || each().find_map(|value| self.place(value.origin).primary(&self.module));
+        let read_by = values.iter().flat_map(|&index| sorted_reads_of(reads, index)).filter_map(|read| at_point(read.1));
+        let kept_by = each().filter_map(|value| at_point(last_point(value))).max_by_key(|span| span.end);
+        let last_used = read_by.max().or(kept_by).or_else(|| self.span_of_point(each().map(last_point).max()?));
+        let end = [kept_by, last_used].into_iter().flatten().max_by_key(|span| span.end);
+        Life { made: made.or(around.map(|_| home)).or_else(elsewhere), last_used, end }
     }
 
     /// A value passes through parameters and copies. The name that best says why it stays live is the outermost, which
-    /// is one in the function being compiled if there is any.
+    /// is one in the function being compiled if there is any, and one that holds all of it.
     fn longest_holder<'a>(&self, place: &'a Place) -> Option<&'a Named> {
         let own = self.module.functions[self.function].span;
-        let is_own = |holder: &&Named| contains(own, holder.span);
-        place.holders.iter().filter(is_own).min_by_key(|holder| holder.span).or(place.holders.first())
-    }
-
-    /// `variable` is the span of its name where it is declared.
-    pub fn fate_of(&self, variable: Span) -> Option<Fate> {
-        let program = self.program()?;
-        let holds = |origin| self.place(origin).holders.iter().any(|holder| holder.span == variable);
-        let scratch: u32 =
-            program.pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
-        let mut values: Vec<_> = program.pressure.values.iter().filter(|value| holds(value.origin)).collect();
-        // An expression that takes several instructions gives its origin to the values between them too.
-        let is_intermediate = |value: &LiveValue| {
-            let last_use = program.pressure.points.get(value.live.end.saturating_sub(1) as usize);
-            last_use.is_some_and(|point| point.0 == value.origin)
+        let rank = |holder: &&Named| {
+            let is_own = contains(own, holder.span);
+            (place.lanes_held_by(holder.span).is_some(), !is_own, is_own.then_some(holder.span))
         };
-        if !values.iter().all(|value| is_intermediate(value)) {
-            values.retain(|value| !is_intermediate(value));
-        }
-        let shared: Vec<_> = program.pressure.shared.iter().filter(|value| holds(value.origin)).collect();
-        let is_copy = |value: &LiveValue| shared.iter().any(|original| original.origin == value.origin);
-        let main = || program.operations.iter().filter(|it| !it.in_preamble);
-        let preamble = || program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
-        Some(if scratch > 0 {
-            Fate::Scratch { bytes: scratch }
-        } else if preamble().any(|it| holds(it.origin)) && !main().any(|it| holds(it.origin)) {
-            Fate::Preamble
-        } else if !shared.is_empty() && values.iter().all(|value| is_copy(value)) {
-            let mut seen = rustc_hash::FxHashSet::default();
-            let distinct = shared.iter().filter(|value| seen.insert(value.register));
-            Fate::Shared { registers: distinct.map(|value| (value.name)(value.register)).collect() }
-        } else if values.is_empty() {
-            Fate::FoldedAway
-        } else {
-            self.in_registers(program, variable, values)
-        })
-    }
-
-    fn in_registers(&self, program: &Program, variable: Span, mut values: Vec<&LiveValue>) -> Fate {
-        let (made, last_used) = self.live_range(variable, &values);
-        values.sort_by_key(|value| value.live.start);
-        // A value's last use may share an instruction, and a register, with the next one's definition.
-        let ends = values
-            .iter()
-            .map(|value| (value.live.end.saturating_sub(1).max(value.live.start + 1), -i64::from(value.bytes)));
-        let mut changes: Vec<_> =
-            values.iter().map(|value| (value.live.start, i64::from(value.bytes))).chain(ends).collect();
-        changes.sort_unstable();
-        let held = changes.iter().scan(0, |held, &(_, change)| {
-            *held += change;
-            Some(*held)
-        });
-        let mut lane_bits: Vec<_> = values.iter().map(|value| value.lane_bits).collect();
-        lane_bits.sort_unstable();
-        lane_bits.dedup();
-        let mut seen = rustc_hash::FxHashSet::default();
-        let placed = values.iter().filter(|value| value.first_byte.is_some());
-        let registers =
-            placed.map(|value| (program.occupancy.register_name)(value)).filter(|name| seen.insert(name.clone()));
-        Fate::InRegisters {
-            bytes: held.max().unwrap_or(0) as u32,
-            lane_bits,
-            registers: registers.collect(),
-            spilled: values.iter().any(|value| value.spilled),
-            made,
-            last_used,
-        }
+        place.holders.iter().min_by_key(rank)
     }
 
     /// Whether any code of the function that declares something at `span` is part of this program.
@@ -175,4 +109,8 @@ impl Compiled {
         let lines = self.module.line_of(body)..=self.module.line_of(Span { start: body.end, ..body });
         index == self.function || self.lines().keys().any(|(file, line)| *file == body.file && lines.contains(line))
     }
+}
+
+pub(super) fn sorted_reads_of(reads: &[(u32, u32)], value: u32) -> &[(u32, u32)] {
+    &reads[reads.partition_point(|read| read.0 < value)..reads.partition_point(|read| read.0 <= value)]
 }

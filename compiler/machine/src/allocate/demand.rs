@@ -25,6 +25,8 @@ pub struct Demand {
     live_at_peak: Vec<Value>,
     /// For each value, the points from its definition to its last use.
     ranges: Vec<Range<u32>>,
+    /// Each value that is read, with the point.
+    reads: Vec<(Value, u32)>,
 }
 
 impl Demand {
@@ -36,6 +38,7 @@ impl Demand {
             peak_point: 0,
             live_at_peak: Vec::new(),
             ranges: vec![0..0; function.values.len()],
+            reads: Vec::with_capacity(2 * function.values.len()),
         };
         let mut meter = Meter::new(function, bank, bank.loads(function), options);
         let mut peak_place = None;
@@ -50,6 +53,7 @@ impl Demand {
                 demand.points.push((inst.origin, load.total * UNIT_BYTES));
                 for value in inst.uses().filter(|_| !inst.is_phi()) {
                     demand.ranges[value.index()].end = point + 1;
+                    demand.reads.push((value, point));
                 }
                 for def in &inst.defs {
                     demand.ranges[def.value.index()] = point..point + u32::from(!def.unused);
@@ -99,6 +103,7 @@ impl Demand {
             points: self.points,
             limit_bytes: u32::from(self.limit) * UNIT_BYTES,
             values,
+            reads: self.reads.into_iter().filter_map(|(value, at)| Some((indices[value.index()]? as u32, at))).collect(),
             peak: self.peak_point,
             live_at_peak: self.live_at_peak.iter().filter_map(|value| Some(indices[value.index()]? as u32)).collect(),
             ..Pressure::default()

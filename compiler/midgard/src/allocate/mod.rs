@@ -5,21 +5,24 @@
 //! none forbids. When one finds no room, preloaded uniforms give up their registers, and then the most constrained
 //! nodes are spilled: those of the special classes into work registers, and work registers into the thread's memory.
 //!
-//! Mesa starts again after every victim. Here a victim is taken out of the graph and placing goes on, so a few rounds
+//! Mesa starts again after every victim. Here a victim is taken out and placing goes on, so a few rounds
 //! do however many are spilled.
 
 mod check;
 mod constraints;
 mod install;
+mod interference;
 mod pipeline;
 mod pressure;
 mod solve;
 mod spill;
+mod victims;
 
 use spillscope_ir::Stage;
 use spillscope_machine::program::Pressure;
 
-use self::constraints::{Class, Constraints, Nodes};
+use self::constraints::{Class, Nodes};
+use self::interference::Interference;
 use self::solve::Solver;
 use self::spill::Spiller;
 use crate::isa::{QUADWORD, register};
@@ -112,11 +115,11 @@ fn attempt(
     can_demote: bool,
 ) -> Result<Result<Vec<Option<u16>>, Vec<Node>>, Failure> {
     let can_spill = |node: Node| nodes.can_spill(node) && !spiller.is_settled(node, nodes.class[node.index()]);
-    let constraints = match Constraints::of(&spiller.code, nodes, liveness, can_spill) {
-        Ok(constraints) => constraints,
+    let interference = match Interference::of(&spiller.code, nodes, liveness, can_spill) {
+        Ok(interference) => interference,
         Err(crowd) => return Ok(Err(crowd)),
     };
-    let mut solver = Solver::new(nodes, &constraints, work);
+    let mut solver = Solver::new(nodes, &interference, work);
     for classes in [&[Class::TextureResult, Class::LoadStore, Class::TextureOperand][..], &[Class::Work]] {
         let mut victims = Vec::new();
         for &class in classes {

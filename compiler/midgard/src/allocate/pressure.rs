@@ -21,6 +21,7 @@ pub struct Demand {
     pub bytes: Vec<u32>,
     origins: Vec<OriginId>,
     spans: Vec<Span>,
+    reads: Vec<(Node, u32)>,
     peak: u32,
     live_at_peak: Vec<Node>,
     in_pipeline: Vec<LiveValue>,
@@ -50,7 +51,7 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
     let (mut bytes, mut live) = (vec![0; origins.len()], LiveSet::new(code));
     // The highest demand, with its point, its block and that block's end.
     let mut peak = (0, 0, 0, 0);
-    let mut point = origins.len();
+    let (mut point, mut reads) = (origins.len(), Vec::with_capacity(2 * origins.len()));
     for (number, block) in code.blocks.iter().enumerate().rev().filter(|(_, block)| !block.insts.is_empty()) {
         leave(number, &mut live);
         live.members().iter().for_each(|&(node, _)| reach(node, point - 1));
@@ -67,6 +68,7 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
             }
             for (node, read) in inst.reads().map(held).filter(|read| read.1 != 0) {
                 reach(node, point);
+                reads.push((node, point as u32));
                 total += u32::from(is_work(node)) * (read & !live.get(node)).count_ones();
                 live.add(node, read);
             }
@@ -90,7 +92,7 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
         .for_each(|inst: &Inst| live.step_back(inst));
     live.keep_only(&nodes.bytes);
     let live_at_peak = live.members().iter().map(|&(node, _)| node).filter(|&node| is_work(node)).collect();
-    Demand { bytes, origins, spans, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code) }
+    Demand { bytes, origins, spans, reads, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code) }
 }
 
 fn in_pipeline(code: &Code) -> Vec<LiveValue> {
@@ -135,8 +137,9 @@ impl Demand {
         live_at_peak.sort_unstable();
         // A value that never leaves its bundle takes no work register, but still has a place to show.
         values.extend(self.in_pipeline);
+        let reads = self.reads.into_iter().map(|(node, point)| (places[node.index()], point)).collect();
         let points = self.origins.into_iter().zip(self.bytes).collect();
-        Pressure { points, limit_bytes, values, peak: self.peak, live_at_peak, ..Pressure::default() }
+        Pressure { points, limit_bytes, values, reads, peak: self.peak, live_at_peak, ..Pressure::default() }
     }
 }
 

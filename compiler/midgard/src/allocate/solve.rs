@@ -1,27 +1,34 @@
-//! First fit under the constraints, and the choice of what to spill when that fails.
+//! First fit under the constraints, taking victims out of the way when that fails.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use super::constraints::{Class, Constraints, Differences, NO_DIFFERENCE, Nodes};
+use super::constraints::{Class, Nodes};
+use super::interference::Interference;
+use super::victims::Candidates;
 use crate::isa::{QUADWORD, register};
-use crate::mir::Node;
+use crate::mir::{Bytes, Node};
 
 const SPECIAL_REGISTERS: u8 = 2;
 const REGISTER_BYTES: u16 = QUADWORD as u16;
+const ROWS: usize = 32;
+
+/// No node is put in a pipeline register here, so its row takes what stands in nobody's way.
+const UNPLACED: u16 = register::PIPELINE as u16 * REGISTER_BYTES;
 
 pub struct Solver<'a> {
     nodes: &'a Nodes,
-    constraints: &'a Constraints,
+    interference: &'a Interference,
     work_registers: u8,
     /// Each placed node's byte in the register file.
     pub offsets: Vec<Option<u16>>,
+    /// The same as a [`slot`], for every node.
+    slots: Vec<u16>,
+    taken: Vec<(Bytes, [Bytes; ROWS])>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(nodes: &'a Nodes, constraints: &'a Constraints, work_registers: u8) -> Self {
+    pub fn new(nodes: &'a Nodes, interference: &'a Interference, work_registers: u8) -> Self {
         let offsets = nodes.pinned.iter().map(|pinned| pinned.map(|register| u16::from(register) * REGISTER_BYTES));
-        Self { nodes, constraints, work_registers, offsets: offsets.collect() }
+        let slots = offsets.clone().map(|offset| offset.unwrap_or(UNPLACED)).collect();
+        Self { nodes, interference, work_registers, offsets: offsets.collect(), slots, taken: Vec::new() }
     }
 
     fn members(&self, class: Class) -> impl Iterator<Item = Node> + use<'a> {
@@ -44,21 +51,21 @@ impl<'a> Solver<'a> {
             return Some(Vec::new());
         }
         let mut candidates =
-            Candidates::new(self.constraints, self.offsets.len(), self.members(class).filter(|&node| can_spill(node)));
+            Candidates::new(self.nodes, self.interference, self.members(class).filter(|&node| can_spill(node)));
         let mut victims = Vec::new();
         for node in self.members(class) {
             // Even a spilled texture result lands in a register first.
             let must_fit =
-                |candidates: &Candidates| class == Class::TextureResult || !candidates.is_taken[node.index()];
+                |candidates: &Candidates<'_>| class == Class::TextureResult || !candidates.is_taken(node);
             while must_fit(&candidates) && !self.place(node) {
-                let Some(victim) = candidates.take(self.constraints) else {
+                let Some(victim) = candidates.take() else {
                     return (!victims.is_empty() || self.fits_largest_first(class)).then_some(victims);
                 };
-                self.offsets[victim.index()] = None;
+                self.set(victim, None);
                 victims.push(victim);
             }
-            if candidates.is_taken[node.index()] {
-                self.offsets[node.index()] = None;
+            if candidates.is_taken(node) {
+                self.set(node, None);
             }
         }
         Some(victims)
@@ -67,87 +74,56 @@ impl<'a> Solver<'a> {
     /// The last resort, for when small values have left no room for a large one.
     fn fits_largest_first(&mut self, class: Class) -> bool {
         let mut members: Vec<Node> = self.members(class).collect();
-        members.iter().for_each(|node| self.offsets[node.index()] = None);
+        members.iter().for_each(|&node| self.set(node, None));
         members.sort_by_key(|node| self.nodes.offsets[node.index()].count_ones());
         members.into_iter().all(|node| self.place(node))
+    }
+
+    fn set(&mut self, node: Node, offset: Option<u16>) {
+        self.offsets[node.index()] = offset;
+        self.slots[node.index()] = offset.map_or(UNPLACED, |offset| slot(self.nodes.class[node.index()], offset));
     }
 
     fn place(&mut self, node: Node) -> bool {
         if self.offsets[node.index()].is_some() {
             return true;
         }
-        let mut forbidden = [0u16; register::CONDITION as usize];
-        for &(other, differences) in self.constraints.neighbours(node) {
-            if let Some(offset) = self.offsets[other.index()] {
-                let here = u64::from(differences) << (offset % REGISTER_BYTES) >> NO_DIFFERENCE;
-                forbidden[usize::from(offset / REGISTER_BYTES)] |= here as u16;
+        // For each set of the node's bytes, the bytes of each register that it must keep clear of.
+        self.taken.clear();
+        for (own, others) in self.interference.meetings(node) {
+            let known = self.taken.iter().position(|known| known.0 == own).unwrap_or_else(|| {
+                self.taken.push((own, [0; ROWS]));
+                self.taken.len() - 1
+            });
+            let rows = &mut self.taken[known].1;
+            for &(other, bytes) in others {
+                let slot = self.slots[other.index()];
+                rows[usize::from(slot / REGISTER_BYTES) % ROWS] |= bytes << (slot % REGISTER_BYTES);
             }
         }
         let class = self.nodes.class[node.index()];
         let (count, banned) = match class {
-            Class::Work => (self.work_registers, self.constraints.banned[node.index()]),
+            Class::Work => (self.work_registers, self.interference.banned[node.index()]),
             _ => (SPECIAL_REGISTERS, 0),
         };
-        self.offsets[node.index()] = (0..count).filter(|index| banned >> index & 1 == 0).find_map(|index| {
-            let register = class.first_register() + index;
-            let free = self.nodes.offsets[node.index()] & !forbidden[usize::from(register)];
-            (free != 0).then(|| u16::from(register) * REGISTER_BYTES + free.trailing_zeros() as u16)
-        });
-        self.offsets[node.index()].is_some()
-    }
-}
-
-/// The nodes that could be spilled, by how many placements they forbid.
-struct Candidates {
-    /// An entry may overstate its node's count, which only falls.
-    heap: BinaryHeap<(u32, Reverse<usize>, Node)>,
-    counts: Vec<u32>,
-    is_taken: Vec<bool>,
-    /// All zero between uses.
-    merged: Vec<Differences>,
-}
-
-impl Candidates {
-    fn new(constraints: &Constraints, nodes: usize, spillable: impl Iterator<Item = Node>) -> Self {
-        let mut this = Self {
-            heap: BinaryHeap::new(),
-            counts: vec![0; nodes],
-            is_taken: vec![false; nodes],
-            merged: vec![0; nodes],
-        };
-        for (rank, node) in spillable.enumerate() {
-            this.for_each_neighbour(constraints, node, |counts, _, forbidden| counts[node.index()] += forbidden);
-            this.heap.push((this.counts[node.index()], Reverse(rank), node));
-        }
-        this
-    }
-
-    fn take(&mut self, constraints: &Constraints) -> Option<Node> {
-        loop {
-            let (count, rank, node) = self.heap.pop()?;
-            if count > self.counts[node.index()] {
-                self.heap.push((self.counts[node.index()], rank, node));
-            } else if !constraints.neighbours(node).is_empty() {
-                self.is_taken[node.index()] = true;
-                self.for_each_neighbour(constraints, node, |counts, other, forbidden| {
-                    counts[other.index()] = counts[other.index()].saturating_sub(forbidden);
-                });
-                return Some(node);
+        let offset = (0..count).filter(|index| banned >> index & 1 == 0).find_map(|index| {
+            let start = u16::from(class.first_register() + index) * REGISTER_BYTES;
+            let (row, mut left) = (usize::from(slot(class, start) / REGISTER_BYTES), self.nodes.offsets[node.index()]);
+            while left != 0 {
+                let offset = left.trailing_zeros();
+                if self.taken.iter().all(|(own, rows)| own << offset & rows[row % ROWS] == 0) {
+                    return Some(start + offset as u16);
+                }
+                left &= left - 1;
             }
-        }
+            None
+        });
+        self.set(node, offset);
+        offset.is_some()
     }
+}
 
-    /// Visits each neighbour once, with the number of differences that it forbids.
-    fn for_each_neighbour(
-        &mut self,
-        constraints: &Constraints,
-        node: Node,
-        mut visit: impl FnMut(&mut [u32], Node, u32),
-    ) {
-        let neighbours = constraints.neighbours(node);
-        neighbours.iter().for_each(|&(other, differences)| self.merged[other.index()] |= differences);
-        for &(other, _) in neighbours {
-            visit(&mut self.counts, other, std::mem::take(&mut self.merged[other.index()]).count_ones());
-        }
-    }
+/// Tells texture results from the operands that have the same register numbers.
+fn slot(class: Class, offset: u16) -> u16 {
+    offset + u16::from(class == Class::TextureResult) * u16::from(SPECIAL_REGISTERS) * REGISTER_BYTES
 }

@@ -1,0 +1,127 @@
+//! What became of a variable.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spillscope_machine::program::{LiveValue, Program};
+use spillscope_source::Span;
+
+use super::Compiled;
+use super::values::sorted_reads_of;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    InRegisters(Held),
+    /// An array that is indexed at run time.
+    Scratch {
+        bytes: u32,
+    },
+    /// Worked out once for each draw or dispatch.
+    Preamble,
+    /// It is a constant, is never used, or became part of other instructions.
+    FoldedAway,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Held {
+    /// The most that it holds at once.
+    pub bytes: u32,
+    /// The widths of its lanes, rising.
+    pub lane_bits: Vec<u8>,
+    /// In the order they are first used.
+    pub registers: Vec<String>,
+    pub spilled: bool,
+    /// Whether it is only some lanes of a wider value, which all else here then describes.
+    pub is_part: bool,
+    /// From where it is made to where it is last needed, which may be the end of a loop that reads it.
+    pub live: Option<(Span, Span)>,
+}
+
+impl Compiled {
+    /// `variable` is the span of its name where it is declared.
+    pub fn fate_of(&self, variable: Span) -> Option<Fate> {
+        let program = self.program()?;
+        let pressure = &program.pressure;
+        let holds = |origin| self.place(origin).holders.iter().any(|holder| holder.span == variable);
+        let scratch: u32 = pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
+        let values: Vec<u32> = (0..).zip(&pressure.values).filter(|it| holds(it.1.origin)).map(|it| it.0).collect();
+        let main = || program.operations.iter().filter(|it| !it.in_preamble);
+        let preamble = || program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
+        Some(if scratch > 0 {
+            Fate::Scratch { bytes: scratch }
+        } else if preamble().any(|it| holds(it.origin)) && !main().any(|it| holds(it.origin)) {
+            Fate::Preamble
+        } else if values.is_empty() {
+            Fate::FoldedAway
+        } else {
+            let mut reads = pressure.reads.clone();
+            reads.sort_unstable();
+            Fate::InRegisters(self.held(program, variable, results(program, values, &reads), &reads))
+        })
+    }
+
+    fn held(&self, program: &Program, variable: Span, mut indices: Vec<u32>, reads: &[(u32, u32)]) -> Held {
+        let value = |index: u32| &program.pressure.values[index as usize];
+        let lanes_of_part = |index: u32| self.place(value(index).origin).lanes_held_by(variable);
+        // The lanes that it took from a wider value say little beside the values that are all its own.
+        if indices.iter().any(|&index| lanes_of_part(index).is_none()) {
+            let is_wider = |index: u32| lanes_of_part(index).is_some_and(|held| u32::from(held) < lanes(value(index)));
+            indices.retain(|&index| !is_wider(index));
+        }
+        let mut values: Vec<&LiveValue> = indices.iter().map(|&index| value(index)).collect();
+        values.sort_by_key(|value| value.live.start);
+        let mut lane_bits: Vec<_> = values.iter().map(|value| value.lane_bits).collect();
+        lane_bits.sort_unstable();
+        lane_bits.dedup();
+        let bytes = most_bytes_at_once(&values);
+        let part_lanes = indices.iter().try_fold(0, |most, &index| Some(lanes_of_part(index)?.max(most)));
+        let mut seen = FxHashSet::default();
+        let names = values.iter().filter(|it| it.first_byte.is_some()).map(|it| (program.occupancy.register_name)(it));
+        let life = self.life(variable, &indices, reads);
+        Held {
+            bytes,
+            is_part: part_lanes.is_some_and(|lanes| u32::from(lanes) * u32::from(lane_bits[lane_bits.len() - 1] / 8) < bytes),
+            lane_bits,
+            registers: names.filter(|name| seen.insert(name.clone())).collect(),
+            spilled: values.iter().any(|value| value.spilled),
+            live: life.made.zip(life.end),
+        }
+    }
+}
+
+fn lanes(value: &LiveValue) -> u32 {
+    value.bytes * 8 / u32::from(value.lane_bits)
+}
+
+/// An expression that takes several instructions gives its origin to the values between them too. This drops those.
+fn results(program: &Program, mut values: Vec<u32>, reads: &[(u32, u32)]) -> Vec<u32> {
+    let pressure = &program.pressure;
+    let is_intermediate = |&index: &u32| {
+        let value = &pressure.values[index as usize];
+        let origin_at = |point: u32| pressure.points.get(point as usize).map(|point| point.0);
+        origin_at(value.live.end.saturating_sub(1)) == Some(value.origin)
+            && sorted_reads_of(reads, index).iter().all(|read| origin_at(read.1) == Some(value.origin))
+    };
+    if !values.iter().all(is_intermediate) {
+        values.retain(|value| !is_intermediate(value));
+    }
+    values
+}
+
+/// Values on different ways through the code may overlap in its order, so a register counts once.
+fn most_bytes_at_once(values: &[&LiveValue]) -> u32 {
+    // A value's last use may share an instruction, and a register, with the next one's definition.
+    let end = |value: &LiveValue| value.live.end.saturating_sub(1).max(value.live.start + 1);
+    let changes = values.iter().enumerate().flat_map(|(at, it)| [(it.live.start, true, at), (end(it), false, at)]);
+    let mut changes: Vec<_> = changes.collect();
+    changes.sort_unstable();
+    let (mut covers, mut held, mut most) = (FxHashMap::<_, u32>::default(), 0, 0);
+    for (_, starts, at) in changes {
+        let register = values[at].first_byte.filter(|_| !values[at].spilled);
+        for byte in 0..values[at].bytes {
+            let count = covers.entry(register.map(|first| first + byte).ok_or((at, byte))).or_default();
+            *count = if starts { *count + 1 } else { *count - 1 };
+            held = if starts { held + u32::from(*count == 1) } else { held - u32::from(*count == 0) };
+        }
+        most = most.max(held);
+    }
+    most
+}
