@@ -103,7 +103,9 @@ fn fates(programs: &[Arc<Compiled>], variable: Span) -> Option<String> {
     let line = |compiled: &Arc<Compiled>| {
         let fate = match compiled.fate_of(variable)? {
             Fate::FoldedAway if !is_local => return None,
-            Fate::FoldedAway => "folded away: it is constant, unused, or worked out within the instructions that use it".into(),
+            Fate::FoldedAway => {
+                "folded away: it is constant, unused, or worked out within the instructions that use it".into()
+            }
             Fate::Preamble => "moved to the preamble, which runs once for each draw or dispatch".into(),
             Fate::Shared { registers } => {
                 format!("the same in every thread, so the wave keeps one copy, in shared `{}`", registers.join("`, `"))
@@ -130,7 +132,9 @@ fn in_registers(compiled: &Compiled, held: &Held) -> String {
     names.extend((held.registers.len() > names.len()).then(|| format!("{} more", held.registers.len() - names.len())));
     text.extend((!names.is_empty()).then(|| format!(" in {}", list(&names))));
     let live = held.live.map(|(from, to)| [from, Span { start: to.end, ..to }].map(|span| place(compiled, span)));
-    text.extend(live.map(|[from, to]| if from == to { format!(", live on {from}") } else { format!(", live from {from} to {to}") }));
+    text.extend(live.map(
+        |[from, to]| if from == to { format!(", live on {from}") } else { format!(", live from {from} to {to}") },
+    ));
     text + if held.spilled { ", **spilled**" } else { "" }
 }
 

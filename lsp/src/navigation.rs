@@ -45,9 +45,7 @@ pub fn highlights(view: &View<'_>, position: Position) -> Option<Vec<DocumentHig
         DocumentHighlight { range: text.range(span), kind: Some(kind) }
     });
     let live_range = || match view.programs_at(symbol.at).first()?.fate_of(symbol.definition?)? {
-        Fate::InRegisters(Held { live: Some((made, last)), .. })
-            if text.is_here(made) && text.is_here(last) =>
-        {
+        Fate::InRegisters(Held { live: Some((made, last)), .. }) if text.is_here(made) && text.is_here(last) => {
             let range =
                 text.range(Span { file: made.file, start: made.start.min(last.start), end: made.end.max(last.end) });
             Some(DocumentHighlight { range, kind: Some(DocumentHighlightKind::TEXT) })

@@ -111,8 +111,9 @@ def mesa_threads(path: Path, target: str) -> int | None:
 
 
 def fixes(arguments: argparse.Namespace, scratch: Path) -> Json:
+    """Every fix that raises our occupancy counts, even if Mesa's was on that step already, unless Mesa cannot compile it."""
     binary, target = arguments.binary, arguments.target
-    fragments = [path for path in [*reference.corpus(("es",)), *(it.path for it in ladder(1))] if path.suffix == ".frag"]
+    fragments = [path for path in [*reference.corpus(("es",)), *(it.path for it in ladder(arguments.seed))] if path.suffix == ".frag"]
     precise = [path for path in fragments if "precision highp float" in path.read_text()]
     limited = [record for record in run(binary, "stats", "-t", target, *precise) if record.get("occupancy", 1) < 1]
     tally: Counter[str] = Counter()
@@ -136,6 +137,7 @@ def fixes(arguments: argparse.Namespace, scratch: Path) -> Json:
         "actions": tally["actions"],
         "wrong_titles": tally["wrong_titles"],
         "reach_a_higher_step": round(tally["raised"] / max(tally["shaders"], 1), 3),
+        "steps_put_to_mesa": tally["mesa_agrees"] + tally["mesa_disagrees"],
         "mesa_rises_too": round(tally["mesa_agrees"] / max(tally["mesa_agrees"] + tally["mesa_disagrees"], 1), 3),
     }
 
@@ -173,7 +175,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=reference.ROOT / "target/release/spillscope")
     parser.add_argument("--target", default="g13")
     parser.add_argument("--edits", type=int, default=10_000)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of the edits, or of the ladder for `fixes`")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth shader for `fixes`")
     arguments = parser.parse_args()
     reference.set_up()

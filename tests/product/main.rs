@@ -12,3 +12,4 @@ mod projects;
 mod server;
 mod stages;
 mod typing;
+mod variables;

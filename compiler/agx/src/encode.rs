@@ -97,7 +97,12 @@ pub(crate) fn encode(gpu: &Gpu, allocated: &Allocated) -> Result<Program, Unsupp
         },
         paths: Paths::through(&costs, |block| function.blocks[block].succs.iter().map(|succ| succ.index())),
         samples: scheduled.samples,
-        varying_bytes: manifest.varyings.iter().filter(|varying| varying.variable.builtin.is_none()).map(|varying| 4 * varying.mask.count_ones()).sum(),
+        varying_bytes: manifest
+            .varyings
+            .iter()
+            .filter(|varying| varying.variable.builtin.is_none())
+            .map(|varying| 4 * varying.mask.count_ones())
+            .sum(),
         origins: scheduled.origins.clone(),
         manifest: Arc::new(manifest),
     })

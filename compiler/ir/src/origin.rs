@@ -38,6 +38,8 @@ pub struct Trace<'a> {
     pub calls: Vec<Site<'a>>,
     /// The variables that hold its result.
     pub holders: Vec<Holder<'a>>,
+    /// For each of those, how many lanes it holds, unless it holds all.
+    pub lanes_held: Vec<Option<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +47,7 @@ enum Node {
     Site { item: u32, node: u32 },
     Local { item: u32, index: u32 },
     Global { item: u32 },
+    Part { inner: OriginId, lanes: u8 },
     Inlined { inner: OriginId, call: OriginId },
     Merged(OriginId, OriginId),
     Unheld(OriginId),
@@ -103,6 +106,11 @@ impl Origins {
         }
     }
 
+    /// The same origin, with variables that hold only so many lanes of the result.
+    pub fn part(&mut self, inner: OriginId, lanes: u8) -> OriginId {
+        if inner == OriginId::NONE { inner } else { self.push(Node::Part { inner, lanes }) }
+    }
+
     pub fn inlined(&mut self, inner: OriginId, call: OriginId) -> OriginId {
         self.push(Node::Inlined { inner, call })
     }
@@ -116,6 +124,7 @@ impl Origins {
             Node::Site { item, node } => Node::Site { item: items[item as usize], node },
             Node::Local { item, index } => Node::Local { item: items[item as usize], index },
             Node::Global { item } => Node::Global { item: items[item as usize] },
+            Node::Part { inner, lanes } => Node::Part { inner: moved(inner), lanes },
             Node::Inlined { inner, call } => Node::Inlined { inner: moved(inner), call: moved(call) },
             Node::Merged(first, second) => Node::Merged(moved(first), moved(second)),
             Node::Unheld(inner) => Node::Unheld(moved(inner)),
@@ -127,7 +136,10 @@ impl Origins {
         let mut trace = Trace::default();
         let mut seen = FxHashSet::default();
         let mut pending = vec![(origin, Role::Value)];
+        // The lanes of the part that is being walked, and how much was pending before it.
+        let mut part: Option<(u8, usize)> = None;
         while let Some((id, role)) = pending.pop() {
+            part.take_if(|part| pending.len() < part.1);
             let Some(node) = self.node(id).filter(|&node| seen.insert((node, role))) else { continue };
             let name = |item: u32| &self.items[item as usize];
             match node {
@@ -139,10 +151,15 @@ impl Origins {
                 Node::Local { .. } | Node::Global { .. } if role != Role::Value => {}
                 Node::Local { item, index } => trace.holders.push(Holder { item: name(item), local: Some(index) }),
                 Node::Global { item } => trace.holders.push(Holder { item: name(item), local: None }),
+                Node::Part { inner, lanes } => {
+                    part = part.or(Some((lanes, pending.len())));
+                    pending.push((inner, role));
+                }
                 Node::Inlined { inner, call } => pending.extend([(call, Role::Call), (inner, role)]),
                 Node::Merged(first, second) => pending.extend([(second, role), (first, role)]),
                 Node::Unheld(inner) => pending.push((inner, if role == Role::Call { role } else { Role::Work })),
             }
+            trace.lanes_held.resize(trace.holders.len(), part.map(|part| part.0));
         }
         trace
     }

@@ -52,7 +52,7 @@ impl<'a> Inliner<'a> {
                 _ if !rw.begins(id) => {}
                 Op::Param(index) => {
                     let arg = args[index as usize];
-                    rw.credit(arg, body[id].origin);
+                    rw.hold(arg, body[id].origin);
                     rw.set_live(id, arg);
                 }
                 Op::Return => return rw.args(id),

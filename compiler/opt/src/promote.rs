@@ -218,13 +218,7 @@ impl Promotion {
         };
         let Variable { element, origin, .. } = rw.old.variables[variable.index()];
         let mut value = rw.get(rw.old[id].args[1]);
-        let mut credited = None;
-        for lane in (0..element.lanes).filter(|lane| mask >> lane & 1 == 1) {
-            let part = rw.resolve(value.lane(lane));
-            if credited.replace(part.inst()) != Some(part.inst()) {
-                rw.credit(part, origin);
-            }
-        }
+        rw.hold(value.swizzle((0..element.lanes).filter(|lane| mask >> lane & 1 == 1)), origin);
         if mask != element.lane_mask() {
             let before = self.value(rw, slot);
             let pick = |lane: u8| if mask >> lane & 1 == 1 { value.lane(lane) } else { before.lane(lane) };

@@ -110,14 +110,7 @@ fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, f
     for member in members {
         let lanes = rw.live_lanes(member).count() as u8;
         let own = rw.resolve(merged.swizzle(taken..taken + lanes));
-        rw.credit(own, old[member].origin);
-        if rw.def(own).op == Op::Vec {
-            own.scalars()
-                .map(|lane| rw.resolve(lane))
-                .collect::<Values>()
-                .into_iter()
-                .for_each(|lane| rw.credit(lane, old[member].origin));
-        }
+        rw.hold(own, old[member].origin);
         rw.set_live(member, own);
         taken += lanes;
     }

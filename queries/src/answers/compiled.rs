@@ -46,6 +46,8 @@ pub struct Place {
     /// The calls that those were inlined through.
     pub calls: SmallVec<[Span; 2]>,
     pub holders: Vec<Named>,
+    /// The names of those that hold only some lanes, with how many.
+    parts: Vec<(Span, u8)>,
 }
 
 impl Place {
@@ -61,9 +63,18 @@ impl Place {
         let spans = |sites: &[_]| {
             sites.iter().filter_map(|&site| module.language.site(site)).filter(|&span| !is_in_header(span)).collect()
         };
-        let holders = trace.holders.iter().filter_map(|&holder| module.language.holder(holder));
-        let holders = holders.filter(|holder| !holder.name.is_empty()).collect();
-        Self { sites: spans(&trace.sites), calls: spans(&trace.calls), holders }
+        let mut place = Self { sites: spans(&trace.sites), calls: spans(&trace.calls), ..Self::default() };
+        for (&holder, lanes) in trace.holders.iter().zip(trace.lanes_held) {
+            let Some(holder) = module.language.holder(holder).filter(|it| !it.name.is_empty()) else { continue };
+            place.parts.extend(lanes.map(|lanes| (holder.span, lanes)));
+            place.holders.push(holder);
+        }
+        place
+    }
+
+    /// How many lanes one of the holders has, if not all.
+    pub(super) fn lanes_held_by(&self, variable: Span) -> Option<u8> {
+        self.parts.iter().find(|part| part.0 == variable).map(|part| part.1)
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> + '_ {
@@ -87,8 +98,12 @@ impl Compiled {
 
     /// Where an origin of the program's instructions or values lies.
     pub fn place(&self, origin: OriginId) -> &Place {
-        static NOWHERE: Place =
-            Place { sites: SmallVec::new_const(), calls: SmallVec::new_const(), holders: Vec::new() };
+        static NOWHERE: Place = Place {
+            sites: SmallVec::new_const(),
+            calls: SmallVec::new_const(),
+            holders: Vec::new(),
+            parts: Vec::new(),
+        };
         self.cache.places.get_or_init(|| self.places()).get(&origin).unwrap_or(&NOWHERE)
     }
 

@@ -16,6 +16,10 @@ pub enum Fate {
     },
     /// Worked out once for each draw or dispatch.
     Preamble,
+    /// The same in every thread, and kept in these registers, which a whole wave shares.
+    Shared {
+        registers: Vec<String>,
+    },
     /// It is a constant, is never used, or became part of other instructions.
     FoldedAway,
 }
@@ -43,12 +47,19 @@ impl Compiled {
         let holds = |origin| self.place(origin).holders.iter().any(|holder| holder.span == variable);
         let scratch: u32 = pressure.scratch_arrays.iter().filter(|array| holds(array.0)).map(|array| array.1).sum();
         let values: Vec<u32> = (0..).zip(&pressure.values).filter(|it| holds(it.1.origin)).map(|it| it.0).collect();
+        let shared: Vec<_> = pressure.shared.iter().filter(|value| holds(value.origin)).collect();
+        let is_copy =
+            |&index: &u32| shared.iter().any(|original| original.origin == pressure.values[index as usize].origin);
         let main = || program.operations.iter().filter(|it| !it.in_preamble);
         let preamble = || program.operations.iter().filter(|it| it.in_preamble).chain(&program.preamble_operations);
         Some(if scratch > 0 {
             Fate::Scratch { bytes: scratch }
         } else if preamble().any(|it| holds(it.origin)) && !main().any(|it| holds(it.origin)) {
             Fate::Preamble
+        } else if !shared.is_empty() && values.iter().all(is_copy) {
+            let mut seen = FxHashSet::default();
+            let distinct = shared.iter().filter(|value| seen.insert(value.register));
+            Fate::Shared { registers: distinct.map(|value| (value.name)(value.register)).collect() }
         } else if values.is_empty() {
             Fate::FoldedAway
         } else {
@@ -78,7 +89,8 @@ impl Compiled {
         let life = self.life(variable, &indices, reads);
         Held {
             bytes,
-            is_part: part_lanes.is_some_and(|lanes| u32::from(lanes) * u32::from(lane_bits[lane_bits.len() - 1] / 8) < bytes),
+            is_part: part_lanes
+                .is_some_and(|lanes| u32::from(lanes) * u32::from(lane_bits[lane_bits.len() - 1] / 8) < bytes),
             lane_bits,
             registers: names.filter(|name| seen.insert(name.clone())).collect(),
             spilled: values.iter().any(|value| value.spilled),

@@ -83,7 +83,8 @@ impl Compiled {
 
         let made = each().filter_map(|value| at_home(value.origin).next()).min();
         let elsewhere = || each().find_map(|value| self.place(value.origin).primary(&self.module));
-        let read_by = values.iter().flat_map(|&index| sorted_reads_of(reads, index)).filter_map(|read| at_point(read.1));
+        let read_by =
+            values.iter().flat_map(|&index| sorted_reads_of(reads, index)).filter_map(|read| at_point(read.1));
         let kept_by = each().filter_map(|value| at_point(last_point(value))).max_by_key(|span| span.end);
         let last_used = read_by.max().or(kept_by).or_else(|| self.span_of_point(each().map(last_point).max()?));
         let end = [kept_by, last_used].into_iter().flatten().max_by_key(|span| span.end);

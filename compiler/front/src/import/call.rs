@@ -46,7 +46,7 @@ impl Frame {
     pub fn receive(&mut self, b: &mut Builder, passing: Passing, holder: OriginId, relaxed: bool) -> Lowered<Operand> {
         let (Passing::Value(ty) | Passing::Pointer(ty)) = &passing;
         let values: Values = ty.flattened()?.into_iter().map(|ty| b.parameter(ty, relaxed)).collect();
-        values.iter().for_each(|&value| b.credit(value, holder));
+        values.iter().for_each(|&value| b.hold(value, holder));
         let operand = match &passing {
             Passing::Value(_) => Operand::Data(values),
             Passing::Pointer(ty) if is_handle(ty) => Operand::Pointer(Place::of_handle(values[0])),

@@ -136,7 +136,7 @@ impl Lowerer<'_> {
                 for (at, &value) in (*slot as usize..).zip(slots) {
                     let Storage::Values(values) = &self.locals[local.0 as usize].storage else { return };
                     let merged = self.merge(values[at], value, place);
-                    self.b.credit(self.b.resolve(value), holder);
+                    self.b.hold(value, holder);
                     if merged != value {
                         self.b.credit(merged, holder);
                     }
@@ -162,7 +162,7 @@ impl Lowerer<'_> {
     fn store_leaf(&mut self, place: &Place, value: Value) {
         let (Leaf::Variable { id, .. }, index) = self.locate(place) else { return };
         let element = self.b.variables[id.index()].element;
-        self.b.credit(self.b.resolve(value), self.b.variables[id.index()].origin);
+        self.b.hold(value, self.b.variables[id.index()].origin);
         let (mask, value) = match place.lanes {
             Lanes::All => (element.lane_mask(), value),
             Lanes::Swizzle(swizzle) => (swizzle.mask(), spread(value, swizzle, element.lanes)),

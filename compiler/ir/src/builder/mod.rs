@@ -6,6 +6,7 @@
 mod arithmetic;
 mod control;
 mod globals;
+mod holding;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;

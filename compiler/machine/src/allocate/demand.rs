@@ -103,7 +103,11 @@ impl Demand {
             points: self.points,
             limit_bytes: u32::from(self.limit) * UNIT_BYTES,
             values,
-            reads: self.reads.into_iter().filter_map(|(value, at)| Some((indices[value.index()]? as u32, at))).collect(),
+            reads: self
+                .reads
+                .into_iter()
+                .filter_map(|(value, at)| Some((indices[value.index()]? as u32, at)))
+                .collect(),
             peak: self.peak_point,
             live_at_peak: self.live_at_peak.iter().filter_map(|value| Some(indices[value.index()]? as u32)).collect(),
             ..Pressure::default()

@@ -60,7 +60,7 @@ pub enum Failure {
 pub fn allocate(scheduled: &Code, manifest: &Manifest, most_work: u8, poll: &dyn Fn()) -> Result<Allocated, Failure> {
     let mut spiller = Spiller::new(scheduled.clone(), manifest.clone());
     let mut liveness = Liveness::of(&spiller.code);
-    pipeline::assign(&mut spiller.code, &liveness);
+    let passed = pipeline::assign(&mut spiller.code, &liveness);
     // What the schedule demands is known once the special classes fit, and before any work register is freed.
     let mut demanded = None;
     let (nodes, offsets) = loop {
@@ -79,10 +79,10 @@ pub fn allocate(scheduled: &Code, manifest: &Manifest, most_work: u8, poll: &dyn
             if manifest.stage == Stage::Blend {
                 let unplaced = vec![None; code.nodes.len()];
                 return Err(Failure::BlendSpills(
-                    pressure::measure(code, &nodes, &liveness).report(&unplaced, &[], 0).into(),
+                    pressure::measure(code, &nodes, &liveness, &passed).report(&unplaced, &[], 0).into(),
                 ));
             }
-            demanded.get_or_insert_with(|| pressure::measure(code, &nodes, &liveness));
+            demanded.get_or_insert_with(|| pressure::measure(code, &nodes, &liveness, &passed));
             if can_demote {
                 spiller.demote_uniforms(FREE_UNIFORMS.max(manifest.preloaded.len() - DEMOTED_AT_ONCE));
             } else {
@@ -92,7 +92,7 @@ pub fn allocate(scheduled: &Code, manifest: &Manifest, most_work: u8, poll: &dyn
         liveness = Liveness::of(&spiller.code);
     };
 
-    let last = pressure::measure(&spiller.code, &nodes, &liveness);
+    let last = pressure::measure(&spiller.code, &nodes, &liveness, &passed);
     let live_bytes = last.bytes.clone();
     let limit_bytes = u32::from(most_work) * QUADWORD as u32;
     let pressure = demanded.unwrap_or(last).report(&offsets, &spiller.spilled, limit_bytes);

@@ -27,7 +27,8 @@ pub struct Demand {
     in_pipeline: Vec<LiveValue>,
 }
 
-pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
+/// `passed` are the nodes that went to pipeline registers.
+pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness, passed: &[Node]) -> Demand {
     let origins: Vec<OriginId> = code.insts().map(|inst| inst.origin).collect();
     let mut spans: Vec<Span> = (code.nodes.iter().zip(&nodes.bytes))
         .map(|(node, &bytes)| Span {
@@ -92,15 +93,16 @@ pub fn measure(code: &Code, nodes: &Nodes, liveness: &Liveness) -> Demand {
         .for_each(|inst: &Inst| live.step_back(inst));
     live.keep_only(&nodes.bytes);
     let live_at_peak = live.members().iter().map(|&(node, _)| node).filter(|&node| is_work(node)).collect();
-    Demand { bytes, origins, spans, reads, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code) }
+    Demand { bytes, origins, spans, reads, peak: peak as u32, live_at_peak, in_pipeline: in_pipeline(code, passed) }
 }
 
-fn in_pipeline(code: &Code) -> Vec<LiveValue> {
+fn in_pipeline(code: &Code, passed: &[Node]) -> Vec<LiveValue> {
+    let mut passed = passed.iter();
     let value = |(point, inst): (u32, &Inst)| {
         let Reg::Fixed(number @ register::PIPELINE..register::LOAD_STORE) = inst.dest.reg else { return None };
         let bytes = inst.dest.bytes();
         Some(LiveValue {
-            origin: inst.origin,
+            origin: code.nodes[passed.next()?.index()].origin,
             bytes: bytes.count_ones(),
             lane_bits: inst.dest.bits,
             live: point..point + 1,

@@ -55,8 +55,7 @@ impl<'a> Solver<'a> {
         let mut victims = Vec::new();
         for node in self.members(class) {
             // Even a spilled texture result lands in a register first.
-            let must_fit =
-                |candidates: &Candidates<'_>| class == Class::TextureResult || !candidates.is_taken(node);
+            let must_fit = |candidates: &Candidates<'_>| class == Class::TextureResult || !candidates.is_taken(node);
             while must_fit(&candidates) && !self.place(node) {
                 let Some(victim) = candidates.take() else {
                     return (!victims.is_empty() || self.fits_largest_first(class)).then_some(victims);

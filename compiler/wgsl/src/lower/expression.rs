@@ -22,7 +22,7 @@ impl Lowering<'_> {
         if let (Operand::Data(values), holder) = (&result, self.holders[id.index()])
             && holder != OriginId::NONE
         {
-            values.iter().for_each(|&value| self.b.credit(value, holder));
+            values.iter().for_each(|&value| self.b.hold(value, holder));
         }
         self.results[id.index()] = Some(result);
     }
