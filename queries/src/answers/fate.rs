@@ -74,8 +74,11 @@ impl Compiled {
         let lanes_of_part = |index: u32| self.place(value(index).origin).lanes_held_by(variable);
         // The lanes that it took from a wider value say little beside the values that are all its own.
         if indices.iter().any(|&index| lanes_of_part(index).is_none()) {
-            let is_wider = |index: u32| lanes_of_part(index).is_some_and(|held| u32::from(held) < lanes(value(index)));
-            indices.retain(|&index| !is_wider(index));
+            let mut widths = FxHashMap::<_, u32>::default();
+            indices.iter().map(|&index| value(index)).for_each(|it| *widths.entry(it.origin).or_default() += lanes(it));
+            indices.retain(|&index| {
+                lanes_of_part(index).is_none_or(|held| u32::from(held) >= widths[&value(index).origin])
+            });
         }
         let mut values: Vec<&LiveValue> = indices.iter().map(|&index| value(index)).collect();
         values.sort_by_key(|value| value.live.start);
