@@ -86,7 +86,7 @@ fn mediump_is_never_offered_for_a_hash_or_beside_a_constant_that_16_bits_lack() 
 }
 
 #[test]
-fn a_sampler_and_a_member_are_narrowed_unless_another_stage_may_share_them() {
+fn a_member_is_narrowed_unless_another_stage_may_share_its_struct() {
     let narrowed = |uniform: &str| {
         let text = fragment(&format!(
             "struct Tap {{ vec4 tint; }}; uniform highp sampler2D image; {uniform}
@@ -98,11 +98,28 @@ fn a_sampler_and_a_member_are_narrowed_unless_another_stage_may_share_them() {
                 colour = sum;
             }}"
         ));
-        titles(&Client::with(&[(A, &text)], json!({"targets": ["t860"]})).actions(A)).concat()
+        apply_each(A, &text).into_iter().map(|(title, _)| title).collect::<String>()
     };
-    let titles = narrowed("");
-    assert!(titles.contains("`Tap.tint`") && titles.contains("`image`"), "{titles}");
+    assert!(narrowed("").contains("`Tap.tint`"));
     assert!(!narrowed("uniform Tap first;").contains("Tap.tint"));
+}
+
+#[test]
+fn a_sampler_is_narrowed_unless_it_is_named_like_a_depth() {
+    let offered = |name: &str| {
+        let each = |line: &dyn Fn(u32) -> String| (0..10).map(line).collect::<String>();
+        let text = fragment(&format!(
+            "uniform highp sampler2D {name};\nvoid main() {{ {} vec4 mean = (t0 {}) / 11.0; colour = mean; {} }}",
+            each(&|tap| format!("vec4 t{tap} = texture({name}, uv + {tap}.5);")),
+            each(&|tap| format!("+ t{tap}")),
+            each(&|tap| format!("colour = colour.yzwx * 0.5 + abs(t{tap} - mean);")),
+        ));
+        let actions = Client::with(&[(A, &text)], json!({"targets": ["t860"]})).actions(A);
+        let edits = actions.iter().flat_map(|action| action["edit"]["changes"].as_object().unwrap().values());
+        edits.flat_map(|edits| edits.as_array().unwrap()).any(|edit| edit["range"]["start"]["line"] == 3)
+    };
+    assert!(offered("image"));
+    assert!(!offered("sceneDepth"));
 }
 
 #[test]

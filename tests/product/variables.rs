@@ -57,7 +57,7 @@ fn a_live_range_follows_the_text_and_stays_within_its_function() {
             return sin(given) * given;
         }
         void main() {
-            float factor = uv.x * uv.y;
+            float factor = sin(uv.x);
             for (int i = 0; i < steps; i++) {
                 colour += twice(factor + colour.y);
                 colour = colour.wxyz;
