@@ -199,6 +199,9 @@ impl Selector<'_> {
 
     /// A shift or a mask joins the logic operation that is its only kind of user, and an addition another.
     fn fuse(&mut self, op: Alu, args: &[ir::Value], bits: u8) -> Option<Source> {
+        if op == Alu::FAdd && bits == 16 {
+            return self.narrowed_width(args);
+        }
         if !matches!(op, Alu::And | Alu::Or | Alu::IAdd) || !self.gpu.is_modern() || bits == 8 {
             return None;
         }
@@ -226,6 +229,18 @@ impl Selector<'_> {
             }
         }
         None
+    }
+
+    /// Derivatives have 32 bits, so `fwidth` adds them as they are, and narrows only the sum.
+    fn narrowed_width(&mut self, args: &[ir::Value]) -> Option<Source> {
+        let function = self.ir.function;
+        let inside = |value, op| function.as_alu(value).filter(|alu| alu.0 == op).map(|alu| alu.1[0]);
+        let slope = |arg| {
+            let slope = inside(inside(arg, Alu::FAbs)?, Alu::F2F)?;
+            matches!(function.def(slope).op, Op::Derivative { .. }).then_some(slope)
+        };
+        let sizes = [slope(args[0])?, slope(args[1])?].map(|it| self.modified(self.get(it), true, |_| Modifiers::ABS));
+        Some(Source::register(self.alu_to(Instruction::new(Opcode::AddF), self.class(true), &sizes), true))
     }
 
     fn multiply_values(&mut self, a: ir::Value, b: ir::Value) -> Source {

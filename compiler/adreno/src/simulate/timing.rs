@@ -1,8 +1,8 @@
 //! What is still in flight at a point of a program, and the rules for touching it.
 //!
 //! The hardware interlocks almost nothing. An arithmetic result is ready after a fixed number of cycles, and any other
-//! only after `(ss)` or `(sy)`. Only the vector ALU and the flow of control are sure to take a cycle to issue, so no
-//! other instruction counts towards a delay.
+//! only after `(ss)` or `(sy)`. As in Mesa, jumps and the instructions of other units than the vector ALU do not
+//! count towards a delay.
 
 use std::ops::Range;
 
@@ -280,7 +280,8 @@ impl Timing {
         }
         self.own.check_consts(it)?;
         accesses.iter().for_each(|&access| self.own.start(it, access, unit, program));
-        let is_counted = it.opcode.category() <= 3 && unit != Unit::Scalar;
+        let is_jump = matches!(it.opcode, Opcode::Jump | Opcode::Br | Opcode::Braa | Opcode::Brao);
+        let is_counted = it.opcode.category() <= 3 && unit != Unit::Scalar && !is_jump;
         let cycles = if is_counted { it.cycles() } else { it.nops.into() };
         self.own.pass(cycles, &delays);
         if let Some(others) = &mut self.others {

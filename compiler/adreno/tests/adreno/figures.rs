@@ -1,11 +1,11 @@
 //! Registers, waves, spills and limits.
 
-use spillscope_adreno::{A630, A660, GPUS};
+use spillscope_adreno::{A530, A630, A660, GPUS, Gpu};
 use spillscope_glsl_syntax::Stage;
 use spillscope_machine::program::{Limiter, Program};
 use spillscope_machine::target::{Options, Target};
 
-use crate::{compile, lowered, try_compile};
+use crate::{compile, listing, lowered, try_compile};
 
 /// A kernel that holds so many vec4s across a barrier.
 fn holding(vec4s: u32, threads: u32) -> String {
@@ -108,4 +108,34 @@ fn live_counts_follow_the_final_order() {
         .take_while(|(line, _)| line.contains("bary.f") && !line.contains("(ei)"));
     let live: Vec<u32> = lines.map(|(_, emitted)| emitted.live_bytes).collect();
     assert!(live.len() >= 2 && live.is_sorted_by(|a, b| a < b), "{live:?}\n{listing}");
+}
+
+fn fragment(gpu: &Gpu, text: &str) -> (Program, String) {
+    let program =
+        compile(gpu, Stage::Fragment, &format!("#version 310 es\nprecision mediump float; out vec4 o; {text}"));
+    let code = listing(gpu, &program);
+    (program, code)
+}
+
+#[test]
+fn the_a530_leaves_no_room_for_lanes_of_a_varying_that_are_not_read() {
+    let text = "in vec4 a; in vec4 b; void main() { o = a.xyxy * b.x; }";
+    assert_eq!([&A530, &A630].map(|gpu| fragment(gpu, text).0.varying_bytes), [12, 32]);
+}
+
+#[test]
+fn what_is_only_wanted_in_halves_needs_no_conversion() {
+    let text = "uniform highp sampler2D image; in highp vec2 uv; in float a;
+        void main() { vec4 texel = texture(image, uv.yx, 0.0); o = texel * fwidth(a); }";
+    let code = fragment(&A630, text).1;
+    assert!(code.contains("sam (f16)(xyzw)") && !code.contains("cov.f32f16"), "{code}");
+}
+
+#[test]
+fn medium_precision_ends_the_spills_of_the_example_for_one_conversion_a_value() {
+    let text = include_str!("../../../../examples/spill.comp");
+    let medium = text.replace("layout(local_size_x", "precision mediump float; layout(local_size_x");
+    let [high, medium] = [text, &medium].map(|text| compile(&A630, Stage::Compute, text).figures);
+    assert!(high.spills > 0 && medium.spills == 0);
+    assert!(medium.instructions <= high.instructions + 2 * 22 * 4, "{medium:?} {high:?}");
 }
