@@ -54,7 +54,7 @@ impl Selector<'_> {
         for id in function.ids() {
             match function[id].op {
                 Op::Load(variable) if function.variables[variable.index()].storage == Storage::Input => {
-                    loads.push((id, variable, self.element_index(function[id].args[0])?));
+                    loads.push((id, variable, self.element_index(variable, function[id].args[0])?));
                 }
                 Op::Param(_) if function[id].ty != ir::Type::HANDLE => {
                     self.origin = function[id].origin;
@@ -114,8 +114,10 @@ impl Selector<'_> {
         Ok(())
     }
 
-    pub(super) fn element_index(&self, index: ir::Value) -> Result<u32> {
-        let constant = self.ir.function.constant(index).map(|index| index as u32);
+    /// An array of one element, as `gl_SampleMaskIn` is, can take any index.
+    pub(super) fn element_index(&self, variable: VariableId, index: ir::Value) -> Result<u32> {
+        let only = (self.ir.function.variables[variable.index()].len == 1).then_some(0);
+        let constant = self.ir.function.constant(index).map(|index| index as u32).or(only);
         constant.ok_or_else(|| self.unsupported("Adreno cannot index an input or an output at run time"))
     }
 

@@ -68,7 +68,7 @@ impl Selector<'_> {
         args: &[ir::Value],
     ) -> Result<Sources> {
         let declared = &self.ir.function.variables[variable.index()];
-        let first = self.location(variable, self.element_index(args[0])?)?;
+        let first = self.location(variable, self.element_index(variable, args[0])?)?;
         let pair = match at {
             InterpolateAt::Centroid => self.barycentrics(declared, Sampling::Centroid).map(|pair| pair.0.into()),
             InterpolateAt::Offset => self.moved_by(declared, &self.words(args[1])),

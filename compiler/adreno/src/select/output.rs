@@ -22,7 +22,7 @@ impl Selector<'_> {
             }
         }
         if mask != 0 {
-            let element = self.element_index(args[0])?;
+            let element = self.element_index(variable, args[0])?;
             let mut output = InRegisters { variable: declared.into(), element, register: 0, mask, half: words[0].half };
             // A colour that was narrowed is still declared in full.
             if declared.relaxed && declared.element.bits == 16 {

@@ -124,8 +124,8 @@ fn a_sample_knows_its_number_its_place_and_its_mask() {
 
 #[test]
 fn a_whole_pixel_reads_and_writes_its_coverage() {
-    let body =
-        "colour = vec4(gl_SampleMaskIn[0]); gl_SampleMask[0] = gl_SampleMaskIn[0] & ~(1 << int(gl_FragCoord.x));";
+    let body = "int word = int(gl_FragCoord.x) / 8; colour = vec4(gl_SampleMaskIn[word]);
+        gl_SampleMask[word] = gl_SampleMaskIn[0] & ~(1 << int(gl_FragCoord.x));";
     run("", body, false, |fragment, outputs| {
         let found = (outputs.floats("colour", 0)[0], outputs.element("gl_SampleMask", 0)[0]);
         let wanted = (COVERAGE[fragment.pixel].into(), [0b1011, 0b0110, 0b1000][fragment.pixel]);
