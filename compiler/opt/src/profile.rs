@@ -104,6 +104,8 @@ bitflags::bitflags! {
         const VECTORS = 4;
         /// Arithmetic with at most one operand that is not a constant.
         const ARITHMETIC = 8;
+        /// The other way: a relaxed narrowing moves up to just after what it narrows.
+        const NARROWINGS = 16;
     }
 }
 

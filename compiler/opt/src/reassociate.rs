@@ -28,23 +28,35 @@ struct Chain {
 type PairCounts = FxHashMap<(Alu, Value, Value), u32>;
 
 pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
-    let mut chains = find_chains(&code);
+    let uses = code.use_counts();
+    let mut chains = find_chains(&code, &uses);
     if chains.iter().all(|chain| chain.leaves.len() < 3) {
         return code;
     }
     let mut counts = PairCounts::default();
     for chain in chains.iter().filter(|chain| chain.leaves.len() <= LONGEST_SEARCHED) {
-        let mut seen: SmallVec<[_; 28]> = pairs(&chain.leaves).map(|pair| key(chain, pair)).collect();
-        seen.sort_unstable_by_key(|key| (key.1, key.2));
-        seen.dedup();
-        seen.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+        // Only operands with several users can be in several chains.
+        let mut shared: Leaves = chain.leaves.iter().copied().filter(|leaf| uses[leaf.inst().index()] > 1).collect();
+        shared.sort_unstable();
+        let is_first = |index: usize, from: usize| index == from || shared[index - 1] != shared[index];
+        for (first, second) in
+            pairs(&shared).filter(|&(first, second)| is_first(first, 0) && is_first(second, first + 1))
+        {
+            *counts.entry((chain.op, shared[first], shared[second])).or_default() += 1;
+        }
     }
+    counts.retain(|_, count| *count > 1);
     let uniformity = Uniformity::of(&code.function, &code.structure);
     let rank = |leaf: Value| {
         if code.function.is_constant(leaf) { 0 } else { 2 - u8::from(uniformity.is_uniform(leaf.inst())) }
     };
     let places = sunk_places(&code);
-    chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank, &places));
+    chains.retain_mut(|chain| {
+        chain.leaves.len() >= 3 && order(chain, &counts, &rank, &places) && !is_written_so(&code, chain)
+    });
+    if chains.is_empty() {
+        return code;
+    }
     // The old steps are copied too, so that one which the new order keeps also keeps its place.
     code.rewrite(algebra.rules(), |rw| {
         for id in rw.old.ids() {
@@ -86,8 +98,7 @@ fn associative(inst: &Inst) -> Option<Alu> {
 }
 
 /// With the last root first.
-fn find_chains(code: &Code) -> Vec<Chain> {
-    let uses = code.use_counts();
+fn find_chains(code: &Code, uses: &[u32]) -> Vec<Chain> {
     let mut is_inner = vec![false; uses.len()];
     let mut chains = Vec::new();
     for (root, inst) in code.insts().rev() {
@@ -134,9 +145,10 @@ fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8, pl
     }
     let merit = |&pair: &(usize, usize)| {
         let key = key(chain, pair);
-        (counts.get(&key).copied().unwrap_or(0), std::cmp::Reverse((rank(key.1).max(rank(key.2)), key.1, key.2)))
+        (counts[&key], std::cmp::Reverse((rank(key.1).max(rank(key.2)), key.1, key.2)))
     };
-    let best = pairs(&chain.leaves).filter(|_| seeks_pairs).max_by_key(merit).filter(|pair| merit(pair).0 > 1);
+    let best =
+        pairs(&chain.leaves).filter(|&pair| seeks_pairs && counts.contains_key(&key(chain, pair))).max_by_key(merit);
     if let Some((first, second)) = best {
         chain.leaves.swap(0, first);
         chain.leaves.swap(1, second);
@@ -144,4 +156,19 @@ fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8, pl
     chain.leaves[if best.is_some() { 2 } else { 0 }..]
         .sort_unstable_by_key(|&leaf| (rank(leaf), places[leaf.inst().index()], leaf));
     true
+}
+
+/// Whether the code already takes the leaves one by one, in their order.
+fn is_written_so(code: &Code, chain: &Chain) -> bool {
+    let mut step = &code.function[chain.root];
+    for &leaf in chain.leaves[2..].iter().rev() {
+        let Some(position) = step.args.iter().position(|&arg| arg == leaf) else { return false };
+        let rest = step.args[1 - position].inst();
+        if !chain.inner.contains(&rest) {
+            return false;
+        }
+        step = &code.function[rest];
+    }
+    chain.leaves.windows(2).all(|pair| pair[0] != pair[1])
+        && chain.leaves[..2].iter().all(|leaf| step.args.contains(leaf))
 }

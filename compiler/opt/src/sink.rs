@@ -3,7 +3,7 @@
 //! An instruction goes into the innermost arm that holds all its uses, but never into a loop. Its users are placed
 //! first, so a chain of them moves together.
 
-use spillscope_ir::{Alu, Function, Inst, InstId, Op, Shape, Space, Storage, Value};
+use spillscope_ir::{Alu, Flags, Function, Inst, InstId, Op, Shape, Space, Storage, Value};
 
 use crate::Sink;
 use crate::code::Code;
@@ -33,7 +33,11 @@ pub(crate) fn sink(code: Code, what: Sink) -> Function {
             let phis = function.phis_after(marker).filter(|&phi| code.live.is_live(phi));
             phis.for_each(|phi| need(&mut needed, function[phi].args[edge].inst(), id.0));
         }
-        let at = if moves(function, inst, what) { regions.place(&code, id, needed[id.index()]) } else { id.0 };
+        let at = match narrowed_by(function, inst, what) {
+            Some(wide) => wide.0,
+            None if moves(function, inst, what) => regions.place(&code, id, needed[id.index()]),
+            None => id.0,
+        };
         inst.args.iter().filter(|_| inst.op != Op::Phi).for_each(|arg| need(&mut needed, arg.inst(), at));
         placed.push((at, id));
     }
@@ -65,6 +69,15 @@ fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {
         Op::Alu(op) if op == Alu::Join || frees_a_register(function, inst) => Sink::ARITHMETIC,
         _ => return false,
     })
+}
+
+/// The instruction whose result this one narrows, if that stays where it is. Drivers narrow a value as it is assigned.
+fn narrowed_by(function: &Function, inst: &Inst, what: Sink) -> Option<InstId> {
+    let narrows = inst.op == Op::Alu(Alu::F2F) && inst.ty.bits == 16 && inst.flags.contains(Flags::RELAXED);
+    let wide = inst.args.first().filter(|_| narrows && what.contains(Sink::NARROWINGS))?.inst();
+    let def = &function[wide];
+    let is_computed = matches!(def.op, Op::Texture(_) | Op::ImageRead(_) | Op::Read(_) | Op::Alu(_));
+    (is_computed && !moves(function, def, what)).then_some(wide)
 }
 
 /// Whether keeping its operands live takes no more room than keeping its result.

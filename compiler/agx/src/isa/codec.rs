@@ -11,6 +11,8 @@ struct Case {
     /// Without one, the instruction's fields give the size.
     size: Option<Size>,
     value: Bits,
+    /// The same place, as masks of the value with how far each moves, which is quicker to write.
+    runs: [(u32, u32); RUNS],
     /// The low bits of the value that are zero, and not stored.
     scale: u8,
     mask: u32,
@@ -19,8 +21,20 @@ struct Case {
     is_signed: bool,
 }
 
+/// The most pieces that a value is stored in.
+const RUNS: usize = 3;
+
 const fn case(kind: Kind, value: Bits) -> Case {
-    Case { kind, size: None, value, scale: 0, mask: 0, pattern: 0, is_signed: false }
+    let (mut runs, mut run, mut bit) = ([(0, 0); RUNS], 0, 0);
+    while bit < value.width() {
+        let rotation = value.place(1 << bit).trailing_zeros().wrapping_sub(bit) % u32::BITS;
+        if bit != 0 && rotation != runs[run].1 {
+            run += 1;
+        }
+        runs[run] = (runs[run].0 | 1 << bit, rotation);
+        bit += 1;
+    }
+    Case { kind, size: None, value, runs, scale: 0, mask: 0, pattern: 0, is_signed: false }
 }
 
 const fn register(size: Size, value: Bits) -> Case {
@@ -55,13 +69,19 @@ impl Case {
     }
 
     fn holds(&self, operand: Operand) -> bool {
-        let stored = u64::from(operand.value >> self.scale);
-        let fits = if self.is_signed {
-            self.value.read_signed(self.value.place(stored)) == i64::from(operand.value as i32)
-        } else {
-            self.value.fits(stored) && operand.value.trailing_zeros() >= self.scale.into()
+        let fits = || {
+            let width = self.value.width();
+            let kept = (operand.value >> self.scale).unbounded_shl(u32::BITS - width);
+            match self.is_signed {
+                true => (kept as i32).unbounded_shr(u32::BITS - width) == operand.value as i32,
+                false => kept.unbounded_shr(u32::BITS - width) << self.scale == operand.value,
+            }
         };
-        self.kind == operand.kind && self.size.is_none_or(|size| size == operand.size) && fits
+        self.kind == operand.kind && self.size.is_none_or(|size| size == operand.size) && fits()
+    }
+
+    fn place(&self, value: u32) -> u32 {
+        self.runs.iter().fold(0, |bits, &(mask, rotation)| bits | (value >> self.scale & mask).rotate_left(rotation))
     }
 }
 
@@ -124,12 +144,11 @@ impl Codec {
             Hints::Discard(bit) => u32::from(operand.hint == Hint::Discard) << bit,
             Hints::None => 0,
         };
-        let flags = [(operand.abs, self.abs), (operand.neg, self.neg), (operand.signed, self.signed)];
-        let modifiers: u32 = flags.iter().filter(|(is_set, _)| *is_set).map(|(_, mask)| mask).sum();
-        let extension = if operand.signed { 0 } else { self.unsigned };
+        let flag = |is_set, mask| if is_set { mask } else { 0 };
+        let modifiers = flag(operand.abs, self.abs) | flag(operand.neg, self.neg) | flag(operand.signed, self.signed);
+        let extension = flag(!operand.signed, self.unsigned);
         let is_lost = operand.abs && self.abs == 0 || operand.neg && self.neg == 0;
-        let value = case.value.place((operand.value >> case.scale).into()) as u32;
-        (!is_lost).then_some(case.pattern | value | hint | modifiers | extension)
+        (!is_lost).then_some(case.pattern | case.place(operand.value) | hint | modifiers | extension)
     }
 }
 

@@ -15,10 +15,14 @@ pub struct Place {
 }
 
 impl Place {
-    /// A word that holds the operand, if this place can.
+    /// The operand's own bits, if this place can hold it.
+    pub fn spell(&self, operand: Operand) -> Option<u64> {
+        self.codec.encode(operand).map(u64::from).filter(|&bits| self.bits.fits(bits))
+    }
+
+    /// A word that holds the operand.
     pub fn encode(&self, operand: Operand) -> Option<u128> {
-        let bits = self.codec.encode(operand)?.into();
-        self.bits.fits(bits).then(|| self.bits.place(bits))
+        self.spell(operand).map(|bits| self.bits.place(bits))
     }
 }
 

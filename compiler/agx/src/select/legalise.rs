@@ -46,7 +46,7 @@ fn accepts(operation: Operation, index: usize, operand: Operand, modifiers: Modi
     let refuses_uniforms = matches!(operation.opcode, Opcode::IBallot | Opcode::FBallot | Opcode::LocalAtomic);
     let place = form.operands.get(index + usize::from(form.has_result));
     // What the table has no place for is expanded later, and must be a register.
-    place.is_some_and(|place| place.encode(Operand { abs, neg, signed, ..operand }).is_some())
+    place.is_some_and(|place| place.spell(Operand { abs, neg, signed, ..operand }).is_some())
         && !(refuses_uniforms && operand.kind == Kind::Uniform)
 }
 

@@ -117,12 +117,6 @@ fn operation(rw: &mut Rewriter<'_>, id: InstId, half: Half) -> Option<Value> {
         Op::Derivative { .. } if half.contains(Half::DERIVATIVES) && is_word => (0..1, F2F),
         Op::Texture(texture) if half.contains(Half::TEXTURES) && is_sampled_float(texture) => (0..0, F2F),
         Op::ImageRead(image) if half.contains(Half::IMAGES) && image.kind == Kind::Float => (0..0, F2F),
-        // Narrowed at once, the texel takes less room until it is used.
-        Op::ImageRead(image) if image.kind == Kind::Float => {
-            let texel = rw.emit(op, ty, &args);
-            let narrow = to_half(rw, F2F, texel);
-            return Some(rw.convert(F2F, 32, narrow));
-        }
         _ => return None,
     };
     args[narrowed].iter_mut().for_each(|arg| *arg = to_half(rw, conversion, *arg));
