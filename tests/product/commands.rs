@@ -54,6 +54,27 @@ fn a_spill_names_what_is_live_and_is_only_a_warning() {
 }
 
 #[test]
+fn pressure_near_a_step_or_the_limit_says_that_a_driver_may_differ() {
+    let remarks = |floats: u32, threads: u32| {
+        let loads: String = (0..floats).map(|n| format!("float v{n} = cells[{}];", 2 * n)).collect();
+        let stores: String = (0..floats).map(|n| format!("cells[{}] = v{n};", 2 * n + 1)).collect();
+        let kernel = format!(
+            "#version 310 es\nlayout(local_size_x = {threads}) in;
+            layout(binding = 0) buffer Data {{ float cells[]; }};
+            void main() {{ {loads} memoryBarrierBuffer(); {stores} }}"
+        );
+        let folder = Folder::with(&[("a.comp", &kernel), ("spillscope.toml", "low-occupancy = 0.6")]);
+        let said = folder.run("check a.comp --target g13").stdout;
+        ["may reach it", "may fall", "may spill", "may not spill"].into_iter().filter(|it| said.contains(it)).collect()
+    };
+    // A float takes two registers, and the steps end at 184, 208, 232 and 256.
+    let cases = [(94, 32), (102, 32), (126, 32), (130, 32), (150, 32), (40, 1024), (50, 1024)];
+    let expected: [&[&str]; _] =
+        [&["may reach it"], &["may fall"], &["may spill"], &["may not spill"], &[], &[], &["may spill"]];
+    assert_eq!(cases.map(|(floats, threads)| -> Vec<_> { remarks(floats, threads) }), expected);
+}
+
+#[test]
 fn one_bad_file_does_not_stop_the_others() {
     let folder = Folder::with(&[("bad.frag", &fragment("void main() { oops }")), ("good.frag", &plain())]);
     let output = folder.run("stats bad.frag good.frag --target a630 --format json");

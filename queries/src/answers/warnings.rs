@@ -17,14 +17,16 @@ const MOST_PROMINENT: usize = 3;
 const PROMINENT_SHARE: u32 = 10;
 
 /// Pressure within this share of a limit could fall on the other side of it in a driver's compiler.
-const NEAR: f64 = 0.06;
+const NEAR_PERCENT: u32 = 6;
 
 pub(super) fn of(compiled: &Compiled, program: &Program, settings: &Settings, messages: &mut Vec<Message>) {
     let first = messages.len();
     let spill = spill(compiled, program);
     // A shader that spills has the lowest occupancy as a matter of course.
     let is_low = spill.is_none() && program.figures.occupancy < settings.low_occupancy();
+    let is_unremarked = spill.is_none() && !is_low && settings.low_occupancy() > 0.0;
     messages.extend(spill);
+    messages.extend(is_unremarked.then(|| near_spill(compiled, program)).flatten());
     messages.extend(scratch(compiled, program));
     messages.extend(is_low.then(|| occupancy(compiled, program)).flatten());
     messages.extend(budgets(compiled, program, settings));
@@ -47,14 +49,24 @@ fn spill(compiled: &Compiled, program: &Program) -> Option<Message> {
     let mut message = at_peak(compiled, Code::Spill, format!("`{}` spills on {gpu}: {cause}", compiled.name));
     let traffic = format!("{} and {}", count(figures.spills, "store"), count(figures.fills, "load"));
     message.notes.push(format!("Spilling costs {traffic}, and occupancy is {}.", percent(figures.occupancy)));
-    if is_near(live, fit) {
+    if live <= fit + margin(fit) {
         message.notes.push("This is so near the limit that a driver may not spill.".into());
     }
     Some(message)
 }
 
-fn is_near(registers: u32, limit: u32) -> bool {
-    f64::from(registers.abs_diff(limit)) <= (f64::from(limit) * NEAR).max(1.0)
+/// A large workgroup has few registers, so it can be about to spill at a good occupancy.
+fn near_spill(compiled: &Compiled, program: &Program) -> Option<Message> {
+    let (gpu, name) = (compiled.target, &compiled.name);
+    let (live, fit) = (gpu.whole_registers(compiled.peak_bytes()), gpu.whole_registers(program.pressure.limit_bytes));
+    (live + margin(fit) >= fit).then(|| {
+        let text = format!("`{name}` is so near the {fit} registers that fit on {gpu} that a driver may spill");
+        at_peak(compiled, Code::Occupancy, text)
+    })
+}
+
+fn margin(limit: u32) -> u32 {
+    (limit * NEAR_PERCENT / 100).max(1)
 }
 
 fn scratch<'a>(compiled: &'a Compiled, program: &'a Program) -> impl Iterator<Item = Message> + 'a {
@@ -88,11 +100,15 @@ fn occupancy(compiled: &Compiled, program: &Program) -> Option<Message> {
             let (used, excess) = (figures.registers, figures.registers - most);
             let text = format!("{opening}, limited by its {used} registers: free {excess} to reach {}", percent(next));
             let mut message = at_peak(compiled, Code::Occupancy, text);
-            if is_near(used, most) {
+            // An allocator may fill the whole step, so what is live says more than what is used.
+            let live = compiled.target.whole_registers(compiled.peak_bytes());
+            if live <= most + margin(most) {
                 message.notes.push("This is so near the step that a driver may reach it.".into());
             }
             let mut steps = program.occupancy.steps.iter();
-            if let Some(&(ceiling, _)) = steps.find(|step| step.0 >= used).filter(|step| is_near(used, step.0)) {
+            if let Some(&(ceiling, _)) =
+                steps.find(|step| step.0 >= used).filter(|step| live + margin(step.0) >= step.0)
+            {
                 let worse = if steps.any(|step| step.0 > ceiling) { "fall to the step below" } else { "spill" };
                 message.notes.push(format!("This is so near {ceiling} registers that a driver may {worse}."));
             }
