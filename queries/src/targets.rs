@@ -45,20 +45,28 @@ impl Gpu {
         bytes.div_ceil(self.description().register_bytes)
     }
 
-    /// The target whose list of chips has `name`, however it is spaced or capitalised.
+    /// The target whose list of chips has `name`, however it is spaced or capitalised, with or without its maker, and
+    /// as a driver reports it: `Adreno (TM) 650`, `Mali-T860 MP4`.
     pub fn for_chip(name: &str) -> Option<Gpu> {
         let wanted = squeeze(name);
         let names = |gpu: Gpu| gpu.0.description().chips.iter().copied().chain([gpu.0.description().gpu]);
         let is_meant = |known: &str| {
             let known = squeeze(known);
-            known == wanted || wanted.len() > 1 && known.ends_with(&wanted) && wanted.starts_with(char::is_alphabetic)
+            let (word, number) = known.split_at(known.find(|letter: char| letter.is_ascii_digit()).unwrap_or(0));
+            let is_short_for_it = !word.is_empty() && wanted == format!("{}{number}", &word[..1]);
+            let is_its_end = wanted.len() > 1 && wanted.starts_with(char::is_alphabetic) && known.ends_with(&wanted);
+            !known.is_empty() && (wanted.ends_with(&known) || is_its_end || is_short_for_it)
         };
-        Self::all().find(|gpu| gpu.name() == wanted).or_else(|| Self::all().find(|&gpu| names(gpu).any(is_meant)))
+        let has_it = |&gpu: &Gpu| names(gpu).flat_map(|chip| chip.split('(')).any(is_meant);
+        Self::all().find(|gpu| gpu.name() == wanted).or_else(|| Self::all().find(has_it))
     }
 }
 
+/// Letters and digits in lower case, without a trade mark or a count of cores.
 fn squeeze(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
+    let name = name.to_ascii_lowercase();
+    let is_noise = |word: &str| word == "tm" || word.strip_prefix("mp").is_some_and(|cores| cores.parse::<u8>().is_ok());
+    name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !is_noise(word)).collect()
 }
 
 /// Takes a target's own name. For a chip's, the error says which target is nearest.
@@ -110,5 +118,23 @@ impl fmt::Display for Gpu {
 impl fmt::Debug for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Gpu;
+
+    #[test]
+    fn a_chip_is_known_by_the_names_that_people_and_drivers_give_it() {
+        for (target, names) in [
+            (Some("a660"), &["Adreno 650", "Adreno (TM) 650", "a650", "Qualcomm Snapdragon 865", "Quest 2"][..]),
+            (Some("a630"), &["Snapdragon 855", "adreno-640"]),
+            (Some("g13"), &["Apple M1", "M1 Max"]),
+            (Some("t860"), &["Mali-T860 MP4", "RK3399", "T880"]),
+            (None, &["Mali-G78", "Apple M3", "Adreno 830", "650", ""]),
+        ] {
+            names.iter().for_each(|name| assert_eq!(Gpu::for_chip(name).map(Gpu::name), target, "{name}"));
+        }
     }
 }

@@ -33,7 +33,7 @@ const STEPS: [(u32, f32); THREADS.len()] = {
 };
 
 const fn gpu(name: &'static str, gpu: &'static str, chips: &'static [&'static str]) -> Gpu {
-    let (register_unit, driver) = ("16-bit registers", "Mesa's Asahi");
+    let (register_unit, driver) = ("16-bit registers", "Mesa Asahi");
     Gpu {
         description: Description {
             name,

@@ -10,7 +10,7 @@ use crate::module::{Named, contains};
 /// The values that one variable holds, or that one expression gives.
 #[derive(Clone, Debug)]
 pub struct Live {
-    /// A variable's name, or an excerpt of an expression. Absent for what the compiler made for no line.
+    /// A variable's name or an excerpt of an expression, in backticks. Absent for what the compiler made for no line.
     pub name: Option<String>,
     pub variable: Option<Named>,
     pub bytes: u32,
@@ -55,10 +55,9 @@ impl Compiled {
         let mut reads: Vec<_> = pressure.reads.iter().copied().filter(|read| is_at_peak[read.0 as usize]).collect();
         reads.sort_unstable();
         let live = |(key, (variable, values)): (Option<Span>, (Option<&Named>, Vec<u32>))| {
-            let excerpt = || key.map(|span| text::excerpt(self.module.locate(span).text(), Self::EXCERPT_CHARS));
             let life = key.map(|key| self.life(key, &values, &reads));
             Live {
-                name: variable.map(|it| it.name.to_string()).or_else(excerpt),
+                name: variable.map(|it| format!("`{}`", it.name)).or_else(|| key.map(|span| self.name_of_expression(span))),
                 variable: variable.cloned(),
                 bytes: values.iter().map(|&index| pressure.values[index as usize].bytes).sum(),
                 made: life.as_ref().and_then(|life| life.made).or(key),
@@ -68,6 +67,19 @@ impl Compiled {
         let mut all: Vec<_> = groups.into_iter().map(live).collect();
         all.sort_by(|a, b| (b.bytes, a.made, &a.name).cmp(&(a.bytes, b.made, &b.name)));
         all
+    }
+
+    /// If a variable takes the expression's result, a value that no variable holds is only on the way to it.
+    fn name_of_expression(&self, expression: Span) -> String {
+        let source = self.module.locate(expression);
+        let excerpt = text::excerpt(source.text(), Self::EXCERPT_CHARS);
+        let values = self.program().map_or(&[][..], |program| &program.pressure.values);
+        let is_its_result = |place: &Place| !place.holders.is_empty() && place.sites.first() == Some(&expression);
+        match values.iter().any(|value| is_its_result(self.place(value.origin))) {
+            true if source.text().ends_with(']') => format!("the address of `{excerpt}`"),
+            true => format!("part of `{excerpt}`"),
+            false => format!("`{excerpt}`"),
+        }
     }
 
     /// It is told in terms of the function around `home`, where a use in a callee is its call, and what a caller made

@@ -131,13 +131,13 @@ fn at_peak(compiled: &Compiled, code: Code, text: String) -> Message {
     let total: u32 = named.iter().chain(&rest).map(|live| live.bytes).sum();
     for (rank, Live { name, bytes, made, last_used, .. }) in named.iter().enumerate() {
         let name = name.as_deref().unwrap_or_default();
-        sizes.push(format!("`{name}` ({})", super::text::decimal(gpu.registers(*bytes))));
+        sizes.push(format!("{name} ({})", super::text::decimal(gpu.registers(*bytes))));
         if rank == 0 || rank < MOST_PROMINENT && *bytes >= total / PROMINENT_SHARE {
             message.prominent = message.related.len() + usize::from(made.is_some()) + usize::from(last_used.is_some());
         }
-        let is_made = format!("`{name}` is made here, and holds {}", registers(gpu, *bytes));
+        let is_made = format!("{name} is made here, and holds {}", registers(gpu, *bytes));
         message.related.extend(made.map(|span| (module.locate(span), is_made)));
-        message.related.extend(last_used.map(|span| (module.locate(span), format!("`{name}` is last used here"))));
+        message.related.extend(last_used.map(|span| (module.locate(span), format!("{name} is last used here"))));
     }
     if !rest.is_empty() {
         let bytes = rest.iter().map(|live| live.bytes).sum();
