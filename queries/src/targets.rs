@@ -65,7 +65,8 @@ impl Gpu {
 /// Letters and digits in lower case, without a trade mark or a count of cores.
 fn squeeze(name: &str) -> String {
     let name = name.to_ascii_lowercase();
-    let is_noise = |word: &str| word == "tm" || word.strip_prefix("mp").is_some_and(|cores| cores.parse::<u8>().is_ok());
+    let is_noise =
+        |word: &str| word == "tm" || word.strip_prefix("mp").is_some_and(|cores| cores.parse::<u8>().is_ok());
     name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !is_noise(word)).collect()
 }
 

@@ -68,6 +68,17 @@ fn hints_cover_called_functions_and_macros() {
 }
 
 #[test]
+fn a_discard_that_unrolling_removes_keeps_early_depth_testing() {
+    for (limit, is_early) in [("5.0", true), ("uv.x", false)] {
+        let body =
+            format!("void main() {{ for (int i = 0; i < 2; i++) if (float(i) > {limit}) discard; colour = uv.xyxy; }}");
+        let mut client = Client::with(&[(A, &fragment(&body))], json!({"targets": ["a630", "g13", "t860"]}));
+        let records = client.stats(A);
+        assert!(records.as_array().unwrap().iter().all(|it| it["early_depth"] == is_early), "{limit}: {records}");
+    }
+}
+
+#[test]
 fn a_function_is_compiled_alone_only_when_its_lens_is_resolved() {
     let mut client = Client::on(&[(A, &fragment(SHADE))]);
     client.ask("codeLens", A, json!({}));

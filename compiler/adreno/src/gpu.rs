@@ -87,7 +87,12 @@ const STEPS_64: &[(u32, f32)] =
 const STEPS_96: &[(u32, f32)] = &[(12, 1.0), (13, 0.875), (16, 0.75), (19, 0.625), (24, 0.5), (32, 0.375), (48, 0.25)];
 
 const A6XX: Gpu = Gpu {
-    description: describe("a630", "Adreno 630", &["Snapdragon 845", "Snapdragon 855 (Adreno 640)", "Adreno 680"], STEPS_96),
+    description: describe(
+        "a630",
+        "Adreno 630",
+        &["Snapdragon 845", "Snapdragon 855 (Adreno 640)", "Adreno 680"],
+        STEPS_96,
+    ),
     generation: Generation::A6xx,
     file_size: 96,
     wave_size: 64,
@@ -111,11 +116,23 @@ pub static A530: Gpu = Gpu {
     wave_size: 32,
     ..A6XX
 };
-pub static A618: Gpu =
-    Gpu { description: describe("a618", "Adreno 618", &["Snapdragon 730", "Snapdragon 7c", "Adreno 615", "Adreno 616", "Adreno 619", "Adreno 620"], STEPS_96), ..A6XX };
+pub static A618: Gpu = Gpu {
+    description: describe(
+        "a618",
+        "Adreno 618",
+        &["Snapdragon 730", "Snapdragon 7c", "Adreno 615", "Adreno 616", "Adreno 619", "Adreno 620"],
+        STEPS_96,
+    ),
+    ..A6XX
+};
 pub static A630: Gpu = A6XX;
 pub static A660: Gpu = Gpu {
-    description: describe("a660", "Adreno 660", &["Snapdragon 888", "Snapdragon 865 (Adreno 650)", "Meta Quest 2", "Adreno 690"], STEPS_64),
+    description: describe(
+        "a660",
+        "Adreno 660",
+        &["Snapdragon 888", "Snapdragon 865 (Adreno 650)", "Meta Quest 2", "Adreno 690"],
+        STEPS_64,
+    ),
     file_size: 64,
     features: SINCE_A660,
     ..A6XX
@@ -125,8 +142,10 @@ pub static A730: Gpu = Gpu {
     features: Features::all(),
     ..A7XX
 };
-pub static A740: Gpu =
-    Gpu { description: describe("a740", "Adreno 740", &["Snapdragon 8 Gen 2", "Meta Quest 3", "Adreno 735"], STEPS_96), ..A7XX };
+pub static A740: Gpu = Gpu {
+    description: describe("a740", "Adreno 740", &["Snapdragon 8 Gen 2", "Meta Quest 3", "Adreno 735"], STEPS_96),
+    ..A7XX
+};
 pub static A750: Gpu = Gpu { description: describe("a750", "Adreno 750", &["Snapdragon 8 Gen 3"], STEPS_96), ..A7XX };
 
 /// Every model, oldest first.

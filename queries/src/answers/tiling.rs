@@ -56,9 +56,25 @@ impl Compiled {
         let can_be_late =
             self.is_entry_point && self.entry.stage == Stage::Fragment && !self.entry.early_fragment_tests;
         let function = self.ir.as_deref().filter(|_| can_be_late);
-        function.into_iter().flat_map(|function| {
-            function.insts.iter().filter_map(move |inst| Some((function, inst, LateDepthCause::of(function, inst)?)))
+        function.into_iter().flat_map(move |function| {
+            let mut loops = 0;
+            function.insts.iter().filter_map(move |inst| {
+                loops += i32::from(matches!(inst.op, Op::Loop)) - i32::from(matches!(inst.op, Op::EndLoop));
+                let cause = LateDepthCause::of(function, inst)?;
+                // Unrolling may show that it never runs. An output is stored elsewhere, so its line proves nothing.
+                let is_there = loops == 0 || matches!(inst.op, Op::Store(..)) || self.is_emitted(function, inst);
+                is_there.then_some((function, inst, cause))
+            })
         })
+    }
+
+    fn is_emitted(&self, function: &Function, inst: &Inst) -> bool {
+        let (Some(program), Some(&site)) =
+            (self.program(), Place::of(self, &function.origins, inst.origin).sites.first())
+        else {
+            return true;
+        };
+        program.operations.iter().any(|emitted| self.place(emitted.origin).sites.contains(&site))
     }
 
     /// Each place that loses early depth testing, in the order of the text.

@@ -57,7 +57,9 @@ impl Compiled {
         let live = |(key, (variable, values)): (Option<Span>, (Option<&Named>, Vec<u32>))| {
             let life = key.map(|key| self.life(key, &values, &reads));
             Live {
-                name: variable.map(|it| format!("`{}`", it.name)).or_else(|| key.map(|span| self.name_of_expression(span))),
+                name: variable
+                    .map(|it| format!("`{}`", it.name))
+                    .or_else(|| key.map(|span| self.name_of_expression(span))),
                 variable: variable.cloned(),
                 bytes: values.iter().map(|&index| pressure.values[index as usize].bytes).sum(),
                 made: life.as_ref().and_then(|life| life.made).or(key),
@@ -69,9 +71,12 @@ impl Compiled {
         all
     }
 
-    /// If a variable takes the expression's result, a value that no variable holds is only on the way to it.
+    /// Names a value that no variable holds. If one takes the expression's result, this is only on the way to that.
     fn name_of_expression(&self, expression: Span) -> String {
         let source = self.module.locate(expression);
+        if let Some((head, _)) = source.text().split_once(['{', ';']).filter(|_| source.text().ends_with(['}', ';'])) {
+            return format!("what `{}` carries", text::excerpt(head, Self::EXCERPT_CHARS));
+        }
         let excerpt = text::excerpt(source.text(), Self::EXCERPT_CHARS);
         let values = self.program().map_or(&[][..], |program| &program.pressure.values);
         let is_its_result = |place: &Place| !place.holders.is_empty() && place.sites.first() == Some(&expression);
