@@ -6,6 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Va
 use naga::{Arena, Block, Expression, GatherMode, Module, Range, Scalar, Statement};
 use spillscope_source::{Diagnostic, Severity, Span};
 
+use crate::pointers::HiddenPointers;
 use crate::wesl::{Linked, demangle};
 
 /// What naga says where the limit is its own and not WGSL's.
@@ -17,7 +18,7 @@ const LIMITS_OF_NAGA: [&str; 5] = [
     "is a pointer of space",
 ];
 
-pub(crate) fn check(linked: &Linked) -> Result<(Module, ModuleInfo), Diagnostic> {
+pub(crate) fn check(linked: &Linked) -> Result<(Module, ModuleInfo, HiddenPointers), Diagnostic> {
     let mut module = naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
         // Notes are hints, or the reason behind a vague message, apart from those that are about naga itself.
         let notes: Vec<_> = error.notes().filter(|note| !note.contains("Naga")).collect();
@@ -30,6 +31,7 @@ pub(crate) fn check(linked: &Linked) -> Result<(Module, ModuleInfo), Diagnostic>
             unsign_thread_numbers(&mut function.body, &mut function.expressions);
         }
     }
+    let pointers = HiddenPointers::hide(&mut module);
     // naga's analysis of uniformity refuses shaders that WGSL's accepts.
     let flags = ValidationFlags::all().difference(ValidationFlags::CONTROL_FLOW_UNIFORMITY);
     let info = Validator::new(flags, Capabilities::all()).validate(&module).map_err(|error| {
@@ -45,7 +47,7 @@ pub(crate) fn check(linked: &Linked) -> Result<(Module, ModuleInfo), Diagnostic>
         }
         diagnostic
     })?;
-    Ok((module, info))
+    Ok((module, info, pointers))
 }
 
 /// WGSL lets a shuffle name its thread by a literal or a signed integer, and naga's validator only by a `u32`.

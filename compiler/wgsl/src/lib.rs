@@ -8,6 +8,7 @@ mod lexer;
 mod lower;
 mod navigation;
 mod outline;
+mod pointers;
 mod wesl;
 
 use std::path::PathBuf;
@@ -29,8 +30,8 @@ pub fn import(root: File, options: Options<'_>, read: Read<'_>) -> Imported {
     if imported.diagnostics.is_empty() {
         let linked = linker.assemble();
         match check::check(&linked) {
-            Ok((module, info)) => {
-                lower::module(&module, &info, &linked, options, &mut imported);
+            Ok((module, info, pointers)) => {
+                lower::module(&module, &info, &pointers, &linked, options, &mut imported);
                 typed = Some((module, info, linked));
             }
             Err(diagnostic) => imported.diagnostics.push(diagnostic),

@@ -360,23 +360,26 @@ fn a_fragment_that_is_discarded_before_a_loop_stays_out_of_it() {
 fn a_relaxed_value_is_narrowed_where_it_is_made() {
     let text = "fn f {
         resource $Data: storage_block binding=0
-        %b: b16 = param 0
+        %b: b32 = param 0
         %h: handle = resource $Data, 0
         %a: b32 = read.storage.align4 %h, 0
         barrier.workgroup
-        %narrow: b16 = f2f %a +relaxed
-        %sum: b16 = fadd %narrow, %b
-        return %sum
+        %sum: b32 = fadd %a, %b +relaxed
+        %power: b32 = fexp2 %sum +relaxed
+        return %power
     }";
     check(
         Stage::Compute,
         text,
         expect![[r#"
-        load r1, du2, 0, lsl 2, i32, x, a
-        wait a
-        barrier
-        fadd r0h, r1, -0.0
-        hadd r0l, r0l, r0h
-    "#]],
+            load r1, du2, 0, lsl 2, i32, x, a
+            wait a
+            fadd r1l, r1, -0.0
+            barrier
+            fadd r0l, r0, -0.0
+            hadd r0l, r0l, r1l
+            exp2 r0l, r0l
+            fadd r0, r0l, -0.0
+        "#]],
     );
 }

@@ -1,11 +1,14 @@
 //! Calls. A pointer to a thread's own variables is passed as a copy of what it points to, and handed back after the
 //! results, which is the same where nothing else reaches those variables during the call. Both languages require that.
+//! A pointer into memory is passed as its address.
 
 use std::rc::Rc;
 
-use spillscope_ir::{Builder, Function, Name, Op, OriginId, Type, Value, Values};
+use spillscope_ir::{Access, Builder, Function, Name, Op, OriginId, Type, Value, Values};
 
-use super::{DataType, Lowered, Place, Refusal, require, unsupported};
+use super::{DataType, Form, Lowered, Place, Refusal, require, unsupported};
+
+const ADDRESS: [Type; 2] = [Type::HANDLE, Type::WORD];
 
 /// What an expression gives.
 #[derive(Clone, Debug)]
@@ -18,6 +21,8 @@ pub enum Operand {
 pub enum Passing {
     Value(Rc<DataType>),
     Pointer(Rc<DataType>),
+    /// A pointer into a buffer or shared memory, as a handle and an offset.
+    Address(Rc<DataType>, Access),
 }
 
 /// What a caller must know of a function.
@@ -44,11 +49,15 @@ impl Frame {
 
     /// Adds the next parameter, which `holder` names.
     pub fn receive(&mut self, b: &mut Builder, passing: Passing, holder: OriginId, relaxed: bool) -> Lowered<Operand> {
-        let (Passing::Value(ty) | Passing::Pointer(ty)) = &passing;
-        let values: Values = ty.flattened()?.into_iter().map(|ty| b.parameter(ty, relaxed)).collect();
+        let types = match &passing {
+            Passing::Value(ty) | Passing::Pointer(ty) => ty.flattened()?,
+            Passing::Address(..) => ADDRESS.to_vec(),
+        };
+        let values: Values = types.into_iter().map(|ty| b.parameter(ty, relaxed)).collect();
         values.iter().for_each(|&value| b.hold(value, holder));
         let operand = match &passing {
             Passing::Value(_) => Operand::Data(values),
+            Passing::Address(ty, access) => Operand::Pointer(Place::at_offset(values[0], values[1], ty, *access)),
             Passing::Pointer(ty) if is_handle(ty) => Operand::Pointer(Place::of_handle(values[0])),
             Passing::Pointer(ty) => {
                 let copy = Place::local(b, ty, holder, relaxed)?;
@@ -112,6 +121,16 @@ impl Callee {
                     args.extend_from_slice(values);
                     ty.flattened()?
                 }
+                (Operand::Pointer(place), Passing::Address(ty, expected)) if place.is_memory() => {
+                    let (base, offset, access) = place.address(b)?;
+                    let is_alike = (access.space, access.constant) == (expected.space, expected.constant);
+                    require(is_alike && is_same_type(&place.ty, ty), MISMATCH)?;
+                    if access.coherent {
+                        return unsupported("passing a pointer into a coherent or volatile buffer to a function");
+                    }
+                    args.extend([base, offset]);
+                    ADDRESS.to_vec()
+                }
                 (Operand::Pointer(place), Passing::Pointer(_)) if place.is_memory() => {
                     return unsupported("passing a pointer into a buffer or shared memory to a function");
                 }
@@ -135,6 +154,16 @@ impl Callee {
         }
         values.truncate(own_results);
         Ok(values)
+    }
+}
+
+fn is_same_type(first: &Rc<DataType>, second: &Rc<DataType>) -> bool {
+    match (&first.form, &second.form) {
+        (Form::Vector { .. }, _) => first.as_vector() == second.as_vector(),
+        (Form::Array { element, len, .. }, Form::Array { element: other, len: other_len, .. }) => {
+            len == other_len && is_same_type(element, other)
+        }
+        _ => Rc::ptr_eq(first, second),
     }
 }
 

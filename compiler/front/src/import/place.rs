@@ -116,6 +116,12 @@ impl Place {
         Self { ty: ty.clone(), at: Location::Memory { base: address, varying: None, fixed: 0, access } }
     }
 
+    /// What lies at an offset in a buffer or in shared memory, as aligned as its type asks.
+    pub(super) fn at_offset(base: Value, offset: Value, ty: &Rc<DataType>, access: Access) -> Self {
+        let access = Access { align: ty.align.min(BASE_ALIGN.into()) as u8, ..access };
+        Self { ty: ty.clone(), at: Location::Memory { base, varying: Some(offset), fixed: 0, access } }
+    }
+
     /// Once no array of buffers is left to index, the place is that buffer's memory.
     fn entered(mut self, b: &mut Builder) -> Self {
         if let Location::Resources { resource, index, arrays: 0, access: Some(access) } = self.at {
@@ -217,7 +223,7 @@ impl Place {
     }
 
     /// The base, byte offset and access of a place in memory.
-    fn address(&self, b: &mut Builder) -> Lowered<(Value, Value, Access)> {
+    pub(super) fn address(&self, b: &mut Builder) -> Lowered<(Value, Value, Access)> {
         let Location::Memory { base, varying, fixed, access } = self.at else {
             return unsupported("an atomic operation or an address outside buffers and shared memory");
         };

@@ -124,9 +124,10 @@ impl Lowering<'_> {
 
     /// WGSL starts every variable at zero or its initialiser, those of the workgroup too.
     fn initialise_globals(&mut self) -> Lowered<()> {
-        let is_used =
-            |handle: Handle<naga::GlobalVariable>| self.scope.info.is_some_and(|info| !info[handle].is_empty());
-        let used: Vec<_> = self.cx.module.global_variables.iter().filter(|global| is_used(global.0)).collect();
+        let (globals, info) = (&self.cx.module.global_variables, self.scope.info);
+        let mut is_used: Vec<_> = globals.iter().map(|(id, _)| info.is_some_and(|info| !info[id].is_empty())).collect();
+        self.cx.pointers.see_through(&mut is_used);
+        let used: Vec<_> = globals.iter().filter(|global| is_used[global.0.index()]).collect();
         let in_space = |space| used.iter().filter(move |(_, global)| global.space == space);
         for &(handle, global) in in_space(AddressSpace::Private) {
             let place = self.global_place(handle)?;

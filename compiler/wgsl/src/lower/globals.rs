@@ -10,6 +10,9 @@ use crate::wesl::demangle;
 impl Lowering<'_> {
     /// A pointer to the variable, or the handle of a texture or sampler.
     pub(super) fn global(&mut self, handle: Handle<GlobalVariable>) -> Lowered<Operand> {
+        if let Some((_, parameter)) = self.memory_pointers.iter().find(|(stand_in, _)| *stand_in == handle) {
+            return Ok(parameter.clone());
+        }
         let place = self.global_place(handle)?;
         let is_handle = self.cx.module.global_variables[handle].space == AddressSpace::Handle;
         self.loaded_if_handle(place, is_handle)
@@ -36,7 +39,7 @@ impl Lowering<'_> {
         let mut qualifiers = Qualifiers::empty();
         qualifiers.set(Qualifiers::COHERENT, global.memory_decorations.contains(MemoryDecorations::COHERENT));
         qualifiers.set(Qualifiers::VOLATILE, global.memory_decorations.contains(MemoryDecorations::VOLATILE));
-        let (uniform, bytes) = (Some(Access::new(Space::Uniform, 1)), element.size);
+        let (uniform, bytes) = (Some(access_of(AddressSpace::Uniform)), element.size);
         let (kind, access) = match (global.space, inner) {
             (AddressSpace::Private | AddressSpace::Function, _) => {
                 let origin = b.origins_mut().holder(&name, None);
@@ -48,9 +51,9 @@ impl Lowering<'_> {
             (AddressSpace::Uniform, _) => (ResourceKind::UniformBlock { bytes }, uniform),
             (AddressSpace::Immediate, _) => (ResourceKind::PushConstants { bytes }, uniform),
             (AddressSpace::Storage { access }, _) => {
-                let (constant, coherent) = (!access.contains(StorageAccess::STORE), !qualifiers.is_empty());
+                let coherent = !qualifiers.is_empty();
                 qualifiers |= access_qualifiers(access);
-                (ResourceKind::StorageBlock, Some(Access { constant, coherent, ..Access::new(Space::Storage, 1) }))
+                (ResourceKind::StorageBlock, Some(Access { coherent, ..access_of(global.space) }))
             }
             (AddressSpace::Handle, TypeInner::Image { class: naga::ImageClass::Storage { format, access }, .. }) => {
                 qualifiers |= access_qualifiers(*access);
@@ -64,6 +67,17 @@ impl Lowering<'_> {
         };
         let (set, binding) = global.binding.map_or((0, None), |binding| (binding.group, Some(binding.binding)));
         Ok(Place::resource(b, Resource { name, kind, set, binding, count, qualifiers }, ty, arrays, access))
+    }
+}
+
+/// For a space that is memory.
+pub(super) fn access_of(space: AddressSpace) -> Access {
+    match space {
+        AddressSpace::Storage { access } => {
+            Access { constant: !access.contains(StorageAccess::STORE), ..Access::new(Space::Storage, 1) }
+        }
+        AddressSpace::WorkGroup => Access::new(Space::Shared, 1),
+        _ => Access::new(Space::Uniform, 1),
     }
 }
 

@@ -25,12 +25,14 @@ use spillscope_ir::{Builder, Function, Name, OriginId};
 use spillscope_source::{Diagnostic, Severity, Span};
 
 use crate::Options;
+use crate::pointers::HiddenPointers;
 use crate::wesl::{Linked, demangle};
 
 /// What the functions of a module share.
 struct Context<'a> {
     module: &'a Module,
     info: &'a ModuleInfo,
+    pointers: &'a HiddenPointers,
     linked: &'a Linked,
     defines: &'a [(String, String)],
     /// Indexed by naga's handles, as far as they have been imported.
@@ -48,6 +50,12 @@ struct Scope<'a> {
     info: Option<&'a FunctionInfo>,
 }
 
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    Callee(Handle<naga::Function>),
+    EntryPoint(&'a naga::EntryPoint),
+}
+
 struct Lowering<'a> {
     cx: &'a Context<'a>,
     b: Builder,
@@ -57,6 +65,8 @@ struct Lowering<'a> {
     /// The `let` that holds each expression.
     holders: Vec<OriginId>,
     arguments: Vec<Operand>,
+    /// The parameters that point into memory, each with the global that stands in for it.
+    memory_pointers: Vec<(Handle<naga::GlobalVariable>, Operand)>,
     locals: Vec<Place>,
     /// One for each loop that is still to be lowered.
     loop_counters: Vec<Place>,
@@ -69,10 +79,18 @@ struct Lowering<'a> {
     failed_callee: Option<Diagnostic>,
 }
 
-pub(crate) fn module(module: &Module, info: &ModuleInfo, linked: &Linked, options: Options<'_>, into: &mut Imported) {
+pub(crate) fn module(
+    module: &Module,
+    info: &ModuleInfo,
+    pointers: &HiddenPointers,
+    linked: &Linked,
+    options: Options<'_>,
+    into: &mut Imported,
+) {
     let mut cx = Context {
         module,
         info,
+        pointers,
         linked,
         defines: options.defines,
         types: Vec::new(),
@@ -82,17 +100,17 @@ pub(crate) fn module(module: &Module, info: &ModuleInfo, linked: &Linked, option
     };
     cx.import_types_and_overrides();
     for (handle, global) in module.global_variables.iter() {
-        let name = global.name.as_deref().unwrap_or_default();
+        let Some(name) = global.name.as_deref() else { continue };
         let span = linked.name_span(name, module.global_variables.get_span(handle));
         into.globals.extend(span.map(|span| (demangle(name), span)));
     }
     for (handle, function) in module.functions.iter() {
-        let (imported, callee) = cx.function(function, &info[handle], None);
+        let (imported, callee) = cx.function(function, &info[handle], Role::Callee(handle));
         cx.callees.push(callee);
         into.functions.push(imported);
     }
     for (index, point) in module.entry_points.iter().enumerate() {
-        let (imported, _) = cx.function(&point.function, info.get_entry_point(index), Some(point));
+        let (imported, _) = cx.function(&point.function, info.get_entry_point(index), Role::EntryPoint(point));
         let entry = cx.entry(point).ok();
         into.entry_points.extend(entry.map(|entry| EntryPoint {
             name: point.name.clone(),
@@ -113,7 +131,7 @@ impl Context<'_> {
         &mut self,
         function: &naga::Function,
         info: &FunctionInfo,
-        point: Option<&naga::EntryPoint>,
+        role: Role<'_>,
     ) -> (ImportedFunction, Result<Callee, Diagnostic>) {
         let name = function.name.as_deref().unwrap_or_default();
         let (span, name_span) = self.linked.function_spans(name);
@@ -121,7 +139,7 @@ impl Context<'_> {
         let mut lowering =
             Lowering::new(self, key.clone(), Scope { expressions: &function.expressions, info: Some(info) });
         lowering.map.at(&mut lowering.b, name_span);
-        let lowered = lowering.body(function, point);
+        let lowered = lowering.body(function, role);
         let Lowering { b, frame, map, failed_callee, .. } = lowering;
         self.instructions += b.insts.len();
         let result: Result<(Function, Callee), _> = lowered.and_then(|()| frame.finish(b)).map_err(|refusal| {
@@ -148,6 +166,7 @@ impl<'a> Lowering<'a> {
             results: vec![None; count],
             holders: vec![OriginId::NONE; count],
             arguments: Vec::new(),
+            memory_pointers: Vec::new(),
             locals: Vec::new(),
             loop_counters: Vec::new(),
             flow: Flow::default(),
@@ -158,7 +177,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn body(&mut self, function: &'a naga::Function, point: Option<&naga::EntryPoint>) -> Lowered<()> {
+    fn body(&mut self, function: &'a naga::Function, role: Role<'_>) -> Lowered<()> {
         let mut parameter_holders = vec![OriginId::NONE; function.arguments.len()];
         for (&handle, name) in &function.named_expressions {
             let holder = self.holder(name, function.expressions.get_span(handle));
@@ -167,9 +186,9 @@ impl<'a> Lowering<'a> {
                 _ => self.holders[handle.index()] = holder,
             }
         }
-        match point {
-            Some(point) => self.begin_entry_point(point, &parameter_holders)?,
-            None => self.receive_parameters(function, &parameter_holders)?,
+        match role {
+            Role::EntryPoint(point) => self.begin_entry_point(point, &parameter_holders)?,
+            Role::Callee(handle) => self.receive_parameters(handle, &parameter_holders)?,
         }
         for (handle, local) in function.local_variables.iter() {
             let span = function.local_variables.get_span(handle);
@@ -191,15 +210,22 @@ impl<'a> Lowering<'a> {
         self.block(&function.body)
     }
 
-    fn receive_parameters(&mut self, function: &naga::Function, holders: &[OriginId]) -> Lowered<()> {
+    fn receive_parameters(&mut self, handle: Handle<naga::Function>, holders: &[OriginId]) -> Lowered<()> {
+        let function = &self.cx.module.functions[handle];
         let result = function.result.as_ref().map(|result| self.cx.ty(result.ty).cloned()).transpose()?;
         self.frame = Frame::new(self.b.name.clone(), result);
-        for (argument, &holder) in function.arguments.iter().zip(holders) {
+        for (index, (argument, &holder)) in function.arguments.iter().zip(holders).enumerate() {
+            let stand_in = self.cx.pointers.stand_in(handle, index);
             let passing = match self.cx.module.types[argument.ty].inner {
+                _ if let Some(global) = stand_in.map(|global| &self.cx.module.global_variables[global]) => {
+                    Passing::Address(self.cx.ty(global.ty)?.clone(), globals::access_of(global.space))
+                }
                 naga::TypeInner::Pointer { base, .. } => Passing::Pointer(self.cx.ty(base)?.clone()),
                 _ => Passing::Value(self.cx.ty(argument.ty)?.clone()),
             };
-            self.arguments.push(self.frame.receive(&mut self.b, passing, holder, false)?);
+            let operand = self.frame.receive(&mut self.b, passing, holder, false)?;
+            self.memory_pointers.extend(stand_in.map(|global| (global, operand.clone())));
+            self.arguments.push(operand);
             self.check_size()?;
         }
         Ok(())

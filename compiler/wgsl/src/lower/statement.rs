@@ -10,6 +10,7 @@ use spillscope_front::{integer, subgroup};
 use spillscope_ir::{Alu, Atomic, Barrier, Kind, Op, Subgroup, Type, Value, Values};
 
 use super::Lowering;
+use crate::pointers::HiddenPointers;
 
 type Id = Handle<Expression>;
 
@@ -135,7 +136,13 @@ impl Lowering<'_> {
                     self.failed_callee = Some(failure.clone());
                     Refusal::Invalid("a function that it calls has no code")
                 })?;
-                let arguments = arguments.iter().map(|&id| self.operand(id)).collect::<Lowered<Vec<_>>>()?;
+                let (pointers, expressions) = (self.cx.pointers, self.scope.expressions);
+                let operand = |(index, &id): (usize, &Id)| {
+                    let hidden =
+                        pointers.stand_in(function, index).and_then(|_| HiddenPointers::argument(expressions, id));
+                    self.operand(hidden.unwrap_or(id))
+                };
+                let arguments = arguments.iter().enumerate().map(operand).collect::<Lowered<Vec<_>>>()?;
                 let values = callee.call(&mut self.b, &arguments)?;
                 result.into_iter().for_each(|result| self.define(result, Operand::Data(values.clone())));
             }

@@ -100,11 +100,13 @@ impl Linked {
         self.declared.entry(self.text[start..].into()).or_default().push(start as u32);
     }
 
-    /// Writes each extension as a directive of its own. naga has subgroup operations, but refuses to enable them.
-    fn enable(&mut self, tokens: Tokens<'_>, directive: &Declaration) {
+    /// Writes each extension as a directive of its own. Those that work, but that naga refuses by name, are left out.
+    fn extensions(&mut self, tokens: Tokens<'_>, directive: &Declaration) {
         let names = directive.keyword_at + 1..directive.range.end;
-        for index in names.filter(|&index| !matches!(tokens.text(index), "," | ";" | "subgroups")) {
-            for word in ["enable", tokens.text(index), ";"] {
+        for index in names
+            .filter(|&index| !matches!(tokens.text(index), "," | ";" | "subgroups" | "unrestricted_pointer_parameters"))
+        {
+            for word in [tokens.text(directive.keyword_at), tokens.text(index), ";"] {
                 self.write(word, tokens.span_of(index));
             }
         }
@@ -122,18 +124,20 @@ impl Linker<'_> {
         let flags_unset = self.options.defines.is_empty() && self.sources.iter().any(|file| !file.inactive.is_empty());
         let text = String::with_capacity(self.sources[0].file.text.len());
         let mut linked = Linked { text, flags_unset, ..Linked::default() };
-        let is_enable = |tokens: Tokens<'_>, declaration: &Declaration| {
-            tokens.text(declaration.keyword_at) == "enable" && tokens.is(declaration.range.end - 1, b';')
+        let names_extensions = |tokens: Tokens<'_>, declaration: &Declaration| {
+            matches!(tokens.text(declaration.keyword_at), "enable" | "requires")
+                && tokens.is(declaration.range.end - 1, b';')
         };
         for source in &self.sources {
-            let enables = source.declarations.iter().filter(|declaration| is_enable(source.tokens(), declaration));
-            enables.for_each(|directive| linked.enable(source.tokens(), directive));
+            let directives =
+                source.declarations.iter().filter(|declaration| names_extensions(source.tokens(), declaration));
+            directives.for_each(|directive| linked.extensions(source.tokens(), directive));
         }
         let prefixes = self.prefixes();
         for (item, targets) in &self.kept {
             let source = &self.sources[item.source];
             let declaration = &source.declarations[item.declaration];
-            if declaration.keyword != Keyword::Import && !is_enable(source.tokens(), declaration) {
+            if declaration.keyword != Keyword::Import && !names_extensions(source.tokens(), declaration) {
                 self.write_item(&mut linked, *item, targets, &prefixes);
             }
         }

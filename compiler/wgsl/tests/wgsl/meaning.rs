@@ -51,6 +51,33 @@ fn pointers_reach_the_callers_variables() {
 }
 
 #[test]
+fn pointers_into_memory_can_be_passed_on() {
+    let text = "requires unrestricted_pointer_parameters;
+        struct Tally { marks: array<u32, 4>, total: atomic<u32> }
+        var<workgroup> tallies: array<Tally, 2>;
+        fn add(total: ptr<workgroup, atomic<u32>>, n: u32) { atomicAdd(total, n); }
+        fn count(tally: ptr<workgroup, Tally>, n: u32) -> u32 {
+            add(&tally.total, n);
+            workgroupBarrier();
+            return atomicLoad(&tally.total) + tally.marks[n];
+        }
+        fn length_of(words: ptr<storage, array<u32>, read_write>) -> u32 { return arrayLength(words); }
+        fn f(id: u32) -> u32 { return count(&tallies[id & 1], id) * 10 + length_of(&out); }";
+    let imported = import(&kernel(text));
+    assert_eq!(run(&imported), [24, 44, 24, 44]);
+    let main = imported.functions[imported.entry_points[0].function].ir.as_ref().unwrap();
+    assert_eq!(main.insts.iter().filter(|inst| matches!(inst.op, Op::Write(_))).count(), 2 * 5 + 1);
+
+    for wrong in ["&words", "&local", "1u"] {
+        let text = format!(
+            "var<workgroup> words: array<u32, 2>; fn g(p: ptr<workgroup, array<f32, 2>>) {{}}
+            fn f() {{ var local: array<f32, 2>; g({wrong}); }}"
+        );
+        assert!(messages(&import(&text))[0].starts_with("Error"), "{wrong}");
+    }
+}
+
+#[test]
 fn variables_start_at_zero_each_time() {
     let text = "var<private> base = 30u;
         var<workgroup> total: atomic<u32>;
