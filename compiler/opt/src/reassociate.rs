@@ -10,7 +10,6 @@ use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Value};
 use crate::Uniformity;
 use crate::algebra::{Algebra, Patterns};
 use crate::code::Code;
-use crate::sink::sunk_places;
 
 const LONGEST: usize = 16;
 /// Pairs are counted only in chains up to this long.
@@ -50,10 +49,7 @@ pub(crate) fn reassociate(code: Code, algebra: Algebra) -> Code {
     let rank = |leaf: Value| {
         if code.function.is_constant(leaf) { 0 } else { 2 - u8::from(uniformity.is_uniform(leaf.inst())) }
     };
-    let places = sunk_places(&code);
-    chains.retain_mut(|chain| {
-        chain.leaves.len() >= 3 && order(chain, &counts, &rank, &places) && !is_written_so(&code, chain)
-    });
+    chains.retain_mut(|chain| chain.leaves.len() >= 3 && order(chain, &counts, &rank) && !is_written_so(&code, chain));
     if chains.is_empty() {
         return code;
     }
@@ -132,9 +128,8 @@ fn key(chain: &Chain, (first, second): (usize, usize)) -> (Alu, Value, Value) {
     (chain.op, first.min(second), first.max(second))
 }
 
-/// Puts the leaves in their new order, or says that the chain is best left alone. Those of one rank go as they
-/// will be computed.
-fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8, places: &[InstId]) -> bool {
+/// Puts the leaves in their new order, or says that the chain is best left alone.
+fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8) -> bool {
     let length = chain.leaves.len();
     let ranks = || chain.leaves.iter().map(|&leaf| rank(leaf));
     let count_of = |wanted: Option<u8>| ranks().filter(|&rank| Some(rank) == wanted).count();
@@ -153,8 +148,7 @@ fn order(chain: &mut Chain, counts: &PairCounts, rank: &impl Fn(Value) -> u8, pl
         chain.leaves.swap(0, first);
         chain.leaves.swap(1, second);
     }
-    chain.leaves[if best.is_some() { 2 } else { 0 }..]
-        .sort_unstable_by_key(|&leaf| (rank(leaf), places[leaf.inst().index()], leaf));
+    chain.leaves[if best.is_some() { 2 } else { 0 }..].sort_unstable_by_key(|&leaf| (rank(leaf), leaf));
     true
 }
 

@@ -47,19 +47,6 @@ pub(crate) fn sink(code: Code, what: Sink) -> Function {
     code.reordered(order)
 }
 
-/// For each instruction, the one that it would stand before if all sank as far as they could.
-pub(crate) fn sunk_places(code: &Code) -> Vec<InstId> {
-    let mut places = vec![InstId(u32::MAX); code.function.insts.len()];
-    for (id, inst) in code.insts().rev() {
-        if !moves(&code.function, inst, Sink::all()) {
-            places[id.index()] = id;
-        }
-        let at = places[id.index()];
-        inst.args.iter().for_each(|arg| places[arg.inst().index()] = at.min(places[arg.inst().index()]));
-    }
-    places
-}
-
 fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {
     what.contains(match inst.op {
         Op::Read(access) if access.space != Space::Uniform => return false,

@@ -96,7 +96,8 @@ pub fn specialise(
     code = between(lower::pass::lower(code, late, hooks))?;
     code = flatten(code, limits, late.rules());
     if profile.reassociates {
-        code = reassociate(code, late);
+        // Drivers sink first, which orders the terms, and takes some loads into branches that the preamble cannot reach.
+        code = reassociate(Code::new(sink(code, profile.sink)), late);
     }
     if !late.scalar {
         code = vectorise(code);

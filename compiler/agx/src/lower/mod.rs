@@ -27,6 +27,7 @@ pub(crate) const BIASES: &str = "#biases";
 
 /// The uniform registers that the driver keeps for its code before and after the shader.
 const FRAGMENT_UNIFORMS: u16 = 12;
+const VERTEX_UNIFORMS: u16 = 8;
 const UNIFORMS_PER_ATTRIBUTE: u16 = 6;
 
 pub(crate) struct Lowering<'a> {
@@ -251,7 +252,9 @@ impl Hooks for Lowering<'_> {
                 .min(32)
         };
         let (driver, varying_starts) = match self.entry.stage {
-            Stage::Vertex => (UNIFORMS_PER_ATTRIBUTE * elements(Storage::Input).min(16), elements(Storage::Output)),
+            Stage::Vertex => {
+                (VERTEX_UNIFORMS + UNIFORMS_PER_ATTRIBUTE * elements(Storage::Input).min(16), elements(Storage::Output))
+            }
             Stage::Fragment => (FRAGMENT_UNIFORMS, 0),
             _ => (0, 0),
         };
