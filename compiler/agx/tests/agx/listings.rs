@@ -210,12 +210,12 @@ fn a_vertex_shader_remaps_depth_and_flags_its_last_varying() {
         text,
         expect![[r#"
             fadd r0, r11, r10.neg
-            ffma r0, u2l, r0, r10
+            ffma r0, r0, u2l, r10
             st_var r8, 0
             st_var r9, 1
             st_var r0, 2
             st_var r11, 3
-            mov r0, u6
+            mov r0, u10
             st_var r0, 4, last
             stop
         "#]],
