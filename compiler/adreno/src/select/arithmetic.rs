@@ -205,11 +205,16 @@ impl Selector<'_> {
         if !matches!(op, Alu::And | Alu::Or | Alu::IAdd) || !self.gpu.is_modern() || bits == 8 {
             return None;
         }
+        // Mesa fuses a short product only in the addresses of what one stage hands to the next in memory.
+        let is_chained = match self.entry.stage {
+            ir::Stage::Vertex => !self.entry.is_binned(),
+            stage => !matches!(stage, ir::Stage::Fragment | ir::Stage::Compute),
+        };
         for (inner, other) in [(args[0], args[1]), (args[1], args[0])] {
             let Some((inner_op, parts)) = self.ir.function.as_alu(inner) else { continue };
             let is_short = |factor: &ir::Value| self.upper_bound(*factor) < 1 << 23;
             let opcode = match (op, inner_op) {
-                (Alu::IAdd, Alu::IMul) if bits == 32 && parts.iter().all(is_short) => Opcode::MadS24,
+                (Alu::IAdd, Alu::IMul) if bits == 32 && is_chained && parts.iter().all(is_short) => Opcode::MadS24,
                 (Alu::Or, Alu::UShr) => Opcode::Shrg,
                 (Alu::Or, Alu::Shl) => Opcode::Shlg,
                 (Alu::And, Alu::UShr) => Opcode::Shrm,
