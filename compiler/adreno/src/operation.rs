@@ -42,11 +42,10 @@ pub(crate) mod touches {
     pub const PRIVATE_MEMORY: u16 = 1 << 3;
     /// Read by each fetch, and written by `kill`, which must come after them all.
     pub const VARYINGS: u16 = 1 << 4;
-    pub const CONSTS: u16 = 1 << 5;
     /// The shared registers that subgroup operations talk through.
-    pub const SHARED_REGISTERS: u16 = 1 << 6;
+    pub const SHARED_REGISTERS: u16 = 1 << 5;
     /// Which threads take part.
-    pub const ACTIVE_THREADS: u16 = 1 << 7;
+    pub const ACTIVE_THREADS: u16 = 1 << 6;
 }
 
 #[derive(Clone)]

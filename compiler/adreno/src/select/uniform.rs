@@ -7,7 +7,7 @@ use super::operand::{Base, Source, Sources};
 use super::{Result, Selector, extent, words_per_lane};
 use crate::isa::{DataType, Flags, Instruction, Opcode, Operand};
 use crate::layout::DEFAULT_BLOCK;
-use crate::operation::{Operation, class, touches};
+use crate::operation::{Operation, class};
 
 /// What `c<a0.x + n>` can add.
 const MOST_INDEXED_OFFSET: i64 = 511;
@@ -242,7 +242,7 @@ impl Selector<'_> {
                 let page = Source::immediate((number / DIRECT_CONSTS * DIRECT_CONSTS).into(), true);
                 srcs.push(self.address(class::EXTENSION, page));
             }
-            self.effect(Operation::with_effects(template, Effects::writes(touches::CONSTS)), &srcs);
+            self.effect(Operation::with_effects(template, Effects::UNORDERED), &srcs);
         }
         Ok(())
     }
