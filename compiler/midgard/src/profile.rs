@@ -15,7 +15,7 @@ pub const PROFILE: Profile = Profile {
     flatten_limit_with_uniforms: 8,
     unrolls_texture_indexing: true,
     arrays: Arrays::Selected { most_bytes: MOST_SELECTED_BYTES },
-    sink: Sink::LOADS.union(Sink::COMPARISONS).union(Sink::VECTORS),
+    sink: Sink::LOADS.union(Sink::COMPARISONS).union(Sink::VECTORS).union(Sink::NARROWINGS),
     ..Profile::BASE
 };
 
