@@ -96,7 +96,7 @@ fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, f
                 parts.push(constant.unwrap_or_else(|| rw.get(lane)));
             }
         }
-        args.push(rw.vec(&parts));
+        args.push(gather(rw, &parts));
     }
     let Inst { op, ty, .. } = old[first];
     let merged = if takes_one_lane(op) {
@@ -114,4 +114,15 @@ fn merge(rw: &mut Rewriter<'_>, members: impl Iterator<Item = InstId> + Clone, f
         rw.set_live(member, own);
         taken += lanes;
     }
+}
+
+/// A lane that repeats is a swizzle, so the vector that the members read may be found again.
+fn gather(rw: &mut Rewriter<'_>, parts: &[Value]) -> Value {
+    let (mut distinct, mut picks) = (Values::new(), [0; LANES as usize]);
+    for (pick, part) in picks.iter_mut().zip(parts) {
+        let known = distinct.iter().position(|known| known == part);
+        *pick = known.unwrap_or(distinct.len()) as u8;
+        distinct.extend(known.is_none().then_some(*part));
+    }
+    rw.vec(&distinct).swizzle(picks.into_iter().take(parts.len()))
 }

@@ -8,6 +8,8 @@ use crate::mir::{Bytes, Node};
 
 const SPECIAL_REGISTERS: u8 = 2;
 const REGISTER_BYTES: u16 = QUADWORD as u16;
+/// When a victim leaves no gap that will do, packing the rest again may. Bounding it keeps the work linear.
+const MOST_REPACKINGS: u32 = 4;
 const ROWS: usize = 32;
 
 /// No node is put in a pipeline register here, so its row takes what stands in nobody's way.
@@ -52,19 +54,26 @@ impl<'a> Solver<'a> {
         }
         let mut candidates =
             Candidates::new(self.nodes, self.interference, self.members(class).filter(|&node| can_spill(node)));
-        let mut victims = Vec::new();
-        for node in self.members(class) {
+        let members: Vec<Node> = self.members(class).collect();
+        let (mut victims, mut next, mut last_misfit) = (Vec::new(), 0, None);
+        let mut repackings = if class == Class::Work { MOST_REPACKINGS } else { 0 };
+        while let Some(&node) = members.get(next) {
             // Even a spilled texture result lands in a register first.
-            let must_fit = |candidates: &Candidates<'_>| class == Class::TextureResult || !candidates.is_taken(node);
-            while must_fit(&candidates) && !self.place(node) {
-                let Some(victim) = candidates.take() else {
-                    return (!victims.is_empty() || self.fits_largest_first(class)).then_some(victims);
-                };
+            let must_fit = class == Class::TextureResult || !candidates.is_taken(node);
+            if !must_fit || self.place(node) {
+                if candidates.is_taken(node) {
+                    self.set(node, None);
+                }
+                next += 1;
+            } else if repackings > 0 && last_misfit.take() == Some(node) {
+                members[..next].iter().for_each(|&placed| self.set(placed, None));
+                (next, repackings) = (0, repackings - 1);
+            } else if let Some(victim) = candidates.take() {
                 self.set(victim, None);
                 victims.push(victim);
-            }
-            if candidates.is_taken(node) {
-                self.set(node, None);
+                last_misfit = Some(node);
+            } else {
+                return (!victims.is_empty() || self.fits_largest_first(class)).then_some(victims);
             }
         }
         Some(victims)

@@ -83,7 +83,7 @@ impl Selector<'_> {
     /// the value itself dies there.
     pub(super) fn operand(&mut self, value: Value) -> Src {
         let value = self.function.resolve(value);
-        self.within_vector(value).unwrap_or_else(|| self.src(value))
+        self.within_vector(value).filter(|_| !self.is_constant(value)).unwrap_or_else(|| self.src(value))
     }
 
     /// What a value is the `op` of, if it is.

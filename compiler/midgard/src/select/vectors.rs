@@ -110,6 +110,8 @@ impl Selector<'_> {
         let whole = self.function.value(id);
         let is_constant = |&lane: &u8| self.is_constant(whole.lane(lane));
         let constants = lanes_in(dest.mask).filter(is_constant).fold(0u8, |mask, lane| mask | 1 << lane);
+        // A lone constant is a value like any other: as in Mesa, it is taken from the last vector that had it.
+        let constants = if constants.is_power_of_two() { 0 } else { constants };
         let mut left = dest.mask & !constants;
         while left != 0 {
             let source = inst.args[left.trailing_zeros() as usize].inst();
@@ -118,7 +120,8 @@ impl Selector<'_> {
             if self.plan.uses[source.index()].home != Some(id) {
                 let first = lanes[mask.trailing_zeros() as usize];
                 let lanes = (0..4).map(|lane| if mask >> lane & 1 == 1 { lanes[lane] } else { first });
-                let src = self.operand(Value::picking(source, lanes));
+                let part = self.function.resolve(Value::picking(source, lanes));
+                let src = self.within_vector(part).unwrap_or_else(|| self.src(part));
                 self.copy(dest.masked(mask), src);
                 if !self.is_only_stored(id) {
                     self.plan.uses[source.index()].copy = Some((id, self.flow.region()));
