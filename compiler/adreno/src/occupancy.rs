@@ -96,7 +96,7 @@ impl<'a> Residency<'a> {
         self.entry.workgroup_threads().div_ceil(self.gpu.wave_size * scale * GRANULE).max(1)
     }
 
-    fn may_double(&self) -> bool {
+    pub fn may_double(&self) -> bool {
         match self.entry.stage {
             Stage::Fragment => true,
             Stage::Compute => self.entry.workgroup_threads() > self.gpu.wave_size,

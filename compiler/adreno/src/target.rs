@@ -109,11 +109,9 @@ impl Target for Gpu {
 
     fn allocate(&self, scheduled: &Staged, poll: &dyn Fn()) -> Result<Staged, Unsupported> {
         let Scheduled { function, context } = staged(scheduled)?;
-        let residency = Residency {
-            shared_bytes: context.facts.manifest.shared_bytes,
-            is_half_heavy: is_half_heavy(function),
-            ..Residency::new(self, context.entry)
-        };
+        let mut residency = Residency::new(self, context.entry);
+        residency.shared_bytes = context.facts.manifest.shared_bytes;
+        residency.is_half_heavy = residency.may_double() && is_half_heavy(function);
         // Registers up to the top of a step cost nothing, and spreading over them spares false dependences.
         let budget = |demand: u16| residency.top_of_step(demand.div_ceil(VEC4_UNITS).into()) as u16 * VEC4_UNITS;
         let options = allocate::Options {

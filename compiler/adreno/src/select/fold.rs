@@ -26,11 +26,12 @@ enum Users {
 }
 
 pub(super) fn conversions(function: &mut Function) {
+    if function.insts().all(|inst| change_made_by(inst).is_none()) {
+        return;
+    }
     let mut users = vec![Users::None; function.values.len()];
-    let mut any = false;
     for inst in function.insts() {
         let change = change_made_by(inst);
-        any |= change.is_some();
         for value in inst.uses() {
             let known = &mut users[value.index()];
             *known = match (*known, change) {
@@ -39,9 +40,6 @@ pub(super) fn conversions(function: &mut Function) {
                 _ => Users::Other,
             };
         }
-    }
-    if !any {
-        return;
     }
 
     // For each value that is no longer made, the one that is made in its place.
