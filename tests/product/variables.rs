@@ -69,3 +69,17 @@ fn a_live_range_follows_the_text_and_stays_within_its_function() {
     }
     assert_each_says(body, "giv|en", "1 × 32-bit", "from line 5 to line 6");
 }
+
+#[test]
+fn a_result_that_an_earlier_function_reads_lives_to_the_end_of_its_own() {
+    let body = "vec4 tint(float level) { return exp2(vec4(level) * uv.xyxy); }
+        float wave() {
+            float height = sin(uv.x);
+            return height;
+        }
+        vec4 both() { return tint(wave()); }
+        void main() { colour = both(); }";
+    for fate in fates(body, "hei|ght") {
+        assert!(fate.ends_with("from line 6 to line 8"), "{fate}");
+    }
+}

@@ -105,7 +105,11 @@ impl Compiled {
         let kept_by = each().filter_map(|value| at_point(last_point(value))).max_by_key(|span| span.end);
         let last_used = read_by.max().or(kept_by).or_else(|| self.span_of_point(each().map(last_point).max()?));
         let end = [kept_by, last_used].into_iter().flatten().max_by_key(|span| span.end);
-        Life { made: made.or(around.map(|_| home)).or_else(elsewhere), last_used, end }
+        let made = made.or(around.map(|_| home)).or_else(elsewhere);
+        // A use that stands earlier in the text is a caller's, or a loop's, so the value outlives the rest of its function.
+        let is_forward = |end: &Span| made.is_none_or(|made| made.file == end.file && made.start < end.end);
+        let end = end.filter(is_forward).or(Some(Span { start: function.end, ..function }));
+        Life { made, last_used, end }
     }
 
     /// A value passes through parameters and copies. The name that best says why it stays live is the outermost, which

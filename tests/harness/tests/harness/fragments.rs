@@ -88,3 +88,16 @@ fn depths_are_compared() {
         "0.5 + textureGather(depths, p.xy, q.x)",
     ]);
 }
+
+#[test]
+fn the_operand_of_a_derivative_can_be_spilled() {
+    let each = |line: &dyn Fn(u32) -> String| (1..9).map(line).collect::<String>();
+    let text = format!(
+        "{HEADER}\nvoid main() {{ {} colour = q; for (int i = 0; i < 1 + chosen % 2; i++) colour *= p; {} }}",
+        each(&|n| format!("vec3 v{n} = sin(p.xyz * {n}.0) * q.xyz;")),
+        each(&|n| format!("colour.xyz += dFdxFine(v{n}) * v{n}.zxy;")),
+    );
+    let options = spillscope_machine::target::Options { register_limit: Some(4), ..Default::default() };
+    let result = compare(&text, Stage::Fragment, Subject::Machine("t860".parse().unwrap(), options));
+    result.unwrap_or_else(|problem| panic!("{problem}"));
+}
