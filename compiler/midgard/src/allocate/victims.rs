@@ -10,6 +10,9 @@ use crate::mir::{Bytes, Node};
 /// A bit for each distance, from -15 to 15 bytes, at which two nodes may not start.
 type Differences = u32;
 
+/// The size of a table of shapes, under which the common ones fall apart.
+const SHAPES: usize = 19;
+
 fn differences(own: Bytes, other: Bytes) -> Differences {
     let (mut rest, mut all) = (own, 0);
     while rest != 0 {
@@ -28,6 +31,8 @@ pub struct Candidates<'a> {
     is_taken: Vec<bool>,
     /// All zero between uses.
     merged: Vec<Differences>,
+    /// Empty between uses.
+    touched: Vec<Node>,
 }
 
 impl<'a> Candidates<'a> {
@@ -42,6 +47,7 @@ impl<'a> Candidates<'a> {
             counts: vec![None; count],
             is_taken: vec![false; count],
             merged: vec![0; count],
+            touched: Vec::new(),
         }
     }
 
@@ -83,21 +89,28 @@ impl<'a> Candidates<'a> {
             Class::TextureResult => Some(Class::TextureOperand),
             _ => None,
         };
+        let mut touched = std::mem::take(&mut self.touched);
         for (own, others) in interference.meetings(node) {
-            // Neighbours come in few shapes, and like ones together.
-            let mut known = (0, 0);
+            // Neighbours come in few shapes.
+            let mut known = [(0, 0); SHAPES];
             for &(other, bytes) in others {
-                if bytes != known.0 {
-                    known = (bytes, differences(own, bytes));
+                let known = &mut known[usize::from(bytes) % SHAPES];
+                if known.0 != bytes {
+                    *known = (bytes, differences(own, bytes));
                 }
-                self.merged[other.index()] |= known.1;
+                let merged = &mut self.merged[other.index()];
+                if *merged == 0 {
+                    touched.push(other);
+                }
+                *merged |= known.1;
             }
         }
-        for &(other, _) in interference.meetings(node).flat_map(|meeting| meeting.1) {
+        for other in touched.drain(..) {
             let forbidden = std::mem::take(&mut self.merged[other.index()]);
-            if forbidden != 0 && other != node && Some(classes[other.index()]) != apart {
+            if other != node && Some(classes[other.index()]) != apart {
                 visit(self, other, forbidden.count_ones());
             }
         }
+        self.touched = touched;
     }
 }
