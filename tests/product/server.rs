@@ -46,6 +46,22 @@ fn a_spill_links_each_value_to_where_it_is_made_and_last_used() {
 }
 
 #[test]
+fn a_spill_tells_an_array_from_the_addresses_that_it_came_from() {
+    let mut client =
+        Client::with(&[("spill.comp", &example("spill.comp"))], json!({"targets": ["a630", "g13", "t860"]}));
+    let spills = client.diagnostics("spill.comp");
+    let last_use = client.cursor("spill.comp", "|left[i] - ")["line"].take();
+    assert_eq!(spills.as_array().unwrap().len(), 3);
+    for spill in spills.as_array().unwrap() {
+        let related = spill["relatedInformation"].as_array().unwrap();
+        let find = |start: &str| related.iter().find(|it| it["message"].as_str().unwrap().starts_with(start));
+        assert_eq!(find("`left` is last used").unwrap()["location"]["range"]["start"]["line"], last_use, "{spill}");
+        assert!(find("the address of `leftPixels[first + i]`").is_some(), "{spill}");
+        assert!(find("the address of `left[i] + right[i]`").is_none(), "{spill}");
+    }
+}
+
+#[test]
 fn low_occupancy_is_a_note_below_a_setting() {
     let mut client = Client::on(&[(A, &example("denoise.frag"))]);
     let note = client.diagnostics(A)[0].take();

@@ -81,7 +81,7 @@ impl Compiled {
         let values = self.program().map_or(&[][..], |program| &program.pressure.values);
         let is_its_result = |place: &Place| !place.holders.is_empty() && place.sites.first() == Some(&expression);
         match values.iter().any(|value| is_its_result(self.place(value.origin))) {
-            true if source.text().ends_with(']') => format!("the address of `{excerpt}`"),
+            true if is_element(source.text()) => format!("the address of `{excerpt}`"),
             true => format!("part of `{excerpt}`"),
             false => format!("`{excerpt}`"),
         }
@@ -135,4 +135,14 @@ impl Compiled {
 
 pub(super) fn sorted_reads_of(reads: &[(u32, u32)], value: u32) -> &[(u32, u32)] {
     &reads[reads.partition_point(|read| read.0 < value)..reads.partition_point(|read| read.0 <= value)]
+}
+
+/// Whether an expression is a name with indices and members, as `scene.lights[i + 1].colour` is.
+fn is_element(expression: &str) -> bool {
+    let mut depth = 0;
+    let mut outside = expression.chars().filter(|&letter| {
+        depth += i32::from(letter == '[') - i32::from(letter == ']');
+        depth == 0 && letter != ']'
+    });
+    expression.contains('[') && outside.all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '.'))
 }

@@ -116,7 +116,12 @@ impl Selector<'_> {
             }
             space => {
                 let (base, offset) = (self.base(space, args[0]), self.linear(args[1]));
-                self.device(pick(Opcode::DeviceLoad, Opcode::DeviceStore), base, offset, bits, access.coherent)
+                // The offset's arithmetic is redone here, and is no value of the variable that takes what is loaded.
+                let origin = std::mem::replace(&mut self.origin, self.ir.def(args[1]).origin);
+                let reach =
+                    self.device(pick(Opcode::DeviceLoad, Opcode::DeviceStore), base, offset, bits, access.coherent);
+                self.origin = origin;
+                reach
             }
         })
     }

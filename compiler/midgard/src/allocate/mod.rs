@@ -5,8 +5,8 @@
 //! none forbids. When one finds no room, preloaded uniforms give up their registers, and then the most constrained
 //! nodes are spilled: those of the special classes into work registers, and work registers into the thread's memory.
 //!
-//! Mesa starts again after every victim. Here a victim is taken out and placing goes on, so a few rounds
-//! do however many are spilled.
+//! Mesa starts again after every victim. Here a victim is taken out and placing goes on, so a few rounds do however
+//! many are spilled.
 
 mod check;
 mod constraints;
