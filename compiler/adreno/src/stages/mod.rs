@@ -32,6 +32,8 @@ pub(crate) const MOST_INVOCATIONS: u32 = 32;
 /// Each takes a thread.
 pub(crate) const MOST_EMITTED: u32 = 1024;
 const STREAMS: u8 = 4;
+/// A loop over a longer array stays a loop.
+const MOST_UNROLLED: u32 = 32;
 
 /// A shader with nothing left that is particular to its stage.
 pub(crate) struct Lowered<'a> {
@@ -83,7 +85,8 @@ fn unroll_over_vertices(function: &mut Function) {
                 continue;
             }
         };
-        if function.variables[variable.index()].interface.rate != Rate::Thread {
+        let variable = &function.variables[variable.index()];
+        if variable.interface.rate != Rate::Thread && variable.len <= MOST_UNROLLED {
             let counts = |start: &InstId| {
                 function
                     .phis_after(*start)

@@ -168,7 +168,12 @@ impl Layout {
             }
             _ => b.boolean(true),
         };
-        b.when(is_kept, |b| self.address(b, id, element, vertex).write(b, mask, value));
+        b.when(is_kept, |b| {
+            // Mesa stores each lane by itself, and nothing merges coherent accesses.
+            let mut address = self.address(b, id, element, vertex);
+            address.access.coherent = true;
+            (0..value.lanes()).for_each(|lane| address.write(b, mask & 1 << lane, value));
+        });
     }
 
     /// Leaves it where the hardware looks for the later stages' `gl_PrimitiveID`.
