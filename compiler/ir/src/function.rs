@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Alu, InstId, Name, Op, OriginId, Origins, Primitives, Resource, Shape, Type, Value, Values, Variable, eval,
+    map_values,
 };
 
 bitflags::bitflags! {
@@ -33,6 +34,13 @@ pub struct Inst {
     pub flags: Flags,
     pub origin: OriginId,
     pub args: Values,
+}
+
+impl Inst {
+    #[inline]
+    pub fn is(&self, op: Alu) -> bool {
+        matches!(self.op, Op::Alu(own) if own == op)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,6 +77,7 @@ impl Function {
     }
 
     /// An instruction's whole result.
+    #[inline]
     pub fn value(&self, id: InstId) -> Value {
         Value::whole(id, self[id].ty.lanes)
     }
@@ -117,6 +126,17 @@ impl Function {
         }
     }
 
+    /// Whether each lane is some constant.
+    #[inline]
+    pub fn is_constant(&self, value: Value) -> bool {
+        match self.def(value).op {
+            Op::Const(_) => true,
+            Op::Vec => self.constants(value).is_some(),
+            _ => false,
+        }
+    }
+
+    #[inline]
     pub fn float_constant(&self, value: Value) -> Option<f64> {
         self.constant(value).map(|bits| eval::to_float(bits, self.bits(value)))
     }
@@ -135,12 +155,13 @@ impl Function {
         let def = self.def(value);
         match def.op {
             Op::Alu(op) if op.shape() == Shape::Reduced => (value.lanes() == 1).then(|| (op, def.args.clone())),
-            Op::Alu(op) => Some((op, def.args.iter().map(|&arg| self.resolve(value.of(arg))).collect())),
+            Op::Alu(op) => Some((op, map_values(&def.args, |arg| self.resolve(value.of(arg))))),
             _ => None,
         }
     }
 
     /// Whether an operation gives the same result for the same operands, wherever it stands after another like it.
+    #[inline]
     pub fn is_pure(&self, op: Op) -> bool {
         match op {
             Op::Const(_) | Op::Undef | Op::Param(_) | Op::Vec | Op::Alu(_) | Op::Resource(_) => true,

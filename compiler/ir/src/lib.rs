@@ -33,7 +33,7 @@ pub use resource::{Qualifiers, Resource, ResourceId, ResourceKind};
 pub use structure::Structure;
 pub use text::ParseError;
 pub use texture::{Dimension, ImageFormat, ImageType, Texture, TextureArgs, TextureKind};
-pub use value::{InstId, Kind, Type, Value, Values};
+pub use value::{InstId, Kind, Type, Value, Values, map_values};
 pub use variable::{Builtin, Interface, Interpolation, Rate, Sampling, Storage, Variable, VariableId};
 pub use verify::Fault;
 

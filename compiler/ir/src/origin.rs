@@ -13,7 +13,16 @@ pub struct OriginId(u32);
 impl OriginId {
     /// Made by the compiler for no line in particular.
     pub const NONE: OriginId = OriginId(0);
+
+    /// Set in an id that leaves out its node's variables. Every pass asks for such ids, so they have no nodes.
+    const UNHELD: u32 = 1 << 31;
 }
+
+/// How many nodes a trace seldom passes.
+const USUAL_NODES: usize = 24;
+
+/// An item that was last named longer ago is listed again, which keeps a function with thousands of them linear.
+const ITEMS_SEARCHED: usize = 512;
 
 /// A node of a top-level item's syntax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +59,6 @@ enum Node {
     Part { inner: OriginId, lanes: u8 },
     Inlined { inner: OriginId, call: OriginId },
     Merged(OriginId, OriginId),
-    Unheld(OriginId),
 }
 
 /// How a node bears on the instruction that is being traced.
@@ -89,7 +97,8 @@ impl Origins {
         if first == OriginId::NONE {
             return second;
         }
-        let repeats = matches!(self.node(first), Some(Node::Merged(a, b)) if a == second || b == second);
+        let repeats = first.0 & OriginId::UNHELD == 0
+            && matches!(self.node(first), Some(Node::Merged(a, b)) if a == second || b == second);
         if second == OriginId::NONE || second == first || repeats {
             first
         } else {
@@ -99,10 +108,11 @@ impl Origins {
 
     /// The expressions of an origin without its variables, for an instruction that does their work but gives another
     /// value.
-    pub fn unheld(&mut self, origin: OriginId) -> OriginId {
+    #[inline]
+    pub fn unheld(&self, origin: OriginId) -> OriginId {
         match self.node(origin) {
-            None | Some(Node::Site { .. } | Node::Unheld(_)) => origin,
-            _ => self.push(Node::Unheld(origin)),
+            None | Some(Node::Site { .. }) => origin,
+            _ => OriginId(origin.0 | OriginId::UNHELD),
         }
     }
 
@@ -127,19 +137,19 @@ impl Origins {
             Node::Part { inner, lanes } => Node::Part { inner: moved(inner), lanes },
             Node::Inlined { inner, call } => Node::Inlined { inner: moved(inner), call: moved(call) },
             Node::Merged(first, second) => Node::Merged(moved(first), moved(second)),
-            Node::Unheld(inner) => Node::Unheld(moved(inner)),
         }));
         moved
     }
 
     pub fn trace(&self, origin: OriginId) -> Trace<'_> {
         let mut trace = Trace::default();
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_NODES, Default::default());
         let mut pending = vec![(origin, Role::Value)];
         // The lanes of the part that is being walked, and how much was pending before it.
         let mut part: Option<(u8, usize)> = None;
         while let Some((id, role)) = pending.pop() {
             part.take_if(|part| pending.len() < part.1);
+            let role = if role == Role::Value && id.0 & OriginId::UNHELD != 0 { Role::Work } else { role };
             let Some(node) = self.node(id).filter(|&node| seen.insert((node, role))) else { continue };
             let name = |item: u32| &self.items[item as usize];
             match node {
@@ -157,15 +167,15 @@ impl Origins {
                 }
                 Node::Inlined { inner, call } => pending.extend([(call, Role::Call), (inner, role)]),
                 Node::Merged(first, second) => pending.extend([(second, role), (first, role)]),
-                Node::Unheld(inner) => pending.push((inner, if role == Role::Call { role } else { Role::Work })),
             }
             trace.lanes_held.resize(trace.holders.len(), part.map(|part| part.0));
         }
         trace
     }
 
+    #[inline]
     fn node(&self, id: OriginId) -> Option<Node> {
-        id.0.checked_sub(1).map(|index| self.nodes[index as usize])
+        (id.0 & !OriginId::UNHELD).checked_sub(1).map(|index| self.nodes[index as usize])
     }
 
     fn push(&mut self, node: Node) -> OriginId {
@@ -177,8 +187,8 @@ impl Origins {
 
     fn item(&mut self, name: &Name) -> u32 {
         // Nearly every site is in the function itself, which comes first.
-        let known =
-            if self.items.first() == Some(name) { Some(0) } else { self.items.iter().rposition(|item| item == name) };
+        let mut latest = (0..self.items.len()).rev().take(ITEMS_SEARCHED);
+        let known = if self.items.first() == Some(name) { Some(0) } else { latest.find(|&at| self.items[at] == *name) };
         known.unwrap_or_else(|| {
             self.items.push(name.clone());
             self.items.len() - 1

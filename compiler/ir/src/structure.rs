@@ -11,17 +11,19 @@ struct Link {
 #[derive(Clone, Debug)]
 pub struct Structure {
     links: Vec<Link>,
+    markers: Vec<InstId>,
 }
 
 impl Structure {
     /// The markers must balance, as they do in whatever a builder made.
     pub fn of(function: &Function) -> Self {
         let mut links = vec![Link::default(); function.insts.len()];
+        let markers: Vec<_> = function.ids().filter(|&id| function[id].op.is_control()).collect();
         let mut ifs: Vec<u32> = Vec::new();
         // Each open loop, with the continues and breaks seen so far.
         let mut loops: Vec<(u32, u32, u32)> = Vec::new();
-        for (at, inst) in (0..).zip(&function.insts) {
-            match (inst.op, ifs.last(), loops.last_mut()) {
+        for &InstId(at) in &markers {
+            match (function[InstId(at)].op, ifs.last(), loops.last_mut()) {
                 (Op::If, ..) => ifs.push(at),
                 (Op::Else, Some(&start), _) => links[start as usize].to = at,
                 (Op::EndIf, Some(&start), _) => {
@@ -47,7 +49,12 @@ impl Structure {
                 _ => {}
             }
         }
-        Self { links }
+        Self { links, markers }
+    }
+
+    /// The instructions that bracket or leave a region, in order.
+    pub fn markers(&self) -> impl Iterator<Item = InstId> + '_ {
+        self.markers.iter().copied()
     }
 
     /// From `If` to its `Else`, from there to `EndIf`, and from there back to `If`.

@@ -80,6 +80,19 @@ pub struct Value(u32);
 
 pub type Values = SmallVec<[Value; 4]>;
 
+/// Maps operands. For the usual few this stays in registers, which `collect` does not.
+#[inline(always)]
+pub fn map_values(values: &[Value], mut map: impl FnMut(Value) -> Value) -> Values {
+    let mut mapped = [Value(0); 4];
+    if values.len() > mapped.len() {
+        return values.iter().copied().map(&mut map as &mut dyn FnMut(Value) -> Value).collect();
+    }
+    for (new, &old) in mapped.iter_mut().zip(values) {
+        *new = map(old);
+    }
+    Values::from_buf_and_len(mapped, values.len())
+}
+
 impl Value {
     const COUNT_SHIFT: u32 = 8;
     const INST_SHIFT: u32 = 10;
@@ -139,13 +152,23 @@ impl Value {
     /// Repeats a scalar. A vector is left as it is.
     #[inline]
     pub fn splat(self, lanes: u8) -> Value {
-        if self.lanes() == 1 && lanes > 1 { self.swizzle((0..lanes).map(|_| 0)) } else { self }
+        if self.lanes() > 1 || lanes <= 1 {
+            return self;
+        }
+        let picks = (u32::from(self.pick(0)) * 0b01_01_01_01) & ((1 << (2 * lanes)) - 1);
+        Self(self.inst().0 << Self::INST_SHIFT | (u32::from(lanes) - 1) << Self::COUNT_SHIFT | picks)
     }
 
     /// The same lanes of `replacement`, which stands for the instruction's whole result.
     #[inline]
     pub fn of(self, replacement: Value) -> Value {
-        if self.lanes() == 1 { replacement.lane(self.pick(0)) } else { replacement.swizzle(self.picks()) }
+        if self.lanes() == 1 { replacement.lane(self.pick(0)) } else { self.lanes_of(replacement) }
+    }
+
+    fn lanes_of(self, replacement: Value) -> Value {
+        let picks = (0..4).fold(0, |picks, lane| picks | u32::from(replacement.pick(self.pick(lane))) << (2 * lane));
+        let count = self.0 & 3 << Self::COUNT_SHIFT;
+        Self(replacement.inst().0 << Self::INST_SHIFT | count | picks & ((1 << (2 * self.lanes())) - 1))
     }
 }
 

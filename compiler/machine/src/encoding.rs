@@ -69,7 +69,11 @@ impl Bits {
     }
 
     /// A word that holds `value`, cut to the field's width, and nothing else.
+    #[inline]
     pub const fn place(self, value: u64) -> u128 {
+        if let [(low, length @ 1..), (_, 0), ..] = self.runs {
+            return ((value & u64::MAX >> (64 - length)) as u128) << low;
+        }
         let (mut word, mut rest, mut run) = (0, value as u128, 0);
         while run < self.runs.len() && self.runs[run].1 != 0 {
             let (low, length) = self.runs[run];

@@ -25,7 +25,7 @@ impl Samples {
         let mut holds_sample = vec![false; function.variables.len()];
         let mut dependent = 0;
         // A second sweep sees what loops carry back.
-        let sweeps = if function.insts.iter().any(|inst| inst.op == Op::Loop) { 2 } else { 1 };
+        let sweeps = if function.insts.iter().any(|inst| matches!(inst.op, Op::Loop)) { 2 } else { 1 };
         for _ in 0..sweeps {
             dependent = 0;
             for (index, inst) in function.insts.iter().enumerate() {

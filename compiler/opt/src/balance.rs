@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use spillscope_ir::{Alu, Flags, Function, Inst, InstId, Op, Value};
 
 use crate::Rewriter;
-use crate::algebra::Patterns;
 
 const FEWEST_TERMS: usize = 4;
 

@@ -15,37 +15,37 @@ pub(crate) struct Code {
     pub function: Function,
     pub structure: Structure,
     pub live: Liveness,
-    pub has_branch: bool,
-    pub has_loop: bool,
+    /// Whether a builder's rules have seen every operation, and left it.
+    is_settled: bool,
 }
 
 impl Code {
     pub fn new(function: Function) -> Self {
         let structure = Structure::of(&function);
         let live = Liveness::of(&function, &structure);
-        let (mut has_branch, mut has_loop) = (false, false);
-        for id in live.ids() {
-            has_branch |= matches!(function[id].op, Op::If);
-            has_loop |= matches!(function[id].op, Op::Loop);
-        }
-        Self { function, structure, live, has_branch, has_loop }
+        Self { function, structure, live, is_settled: false }
     }
 
     /// Lets `pass` write the next version of a function that someone else owns.
     pub fn copied(old: &Function, rules: Option<Rc<dyn Rules>>, pass: impl FnOnce(&mut Rewriter<'_>)) -> Self {
         let structure = Structure::of(old);
         let live = Liveness::of(old, &structure);
-        Self::new(write(old, &structure, &live, old.origins.clone(), rules, pass))
+        let is_settled = rules.is_some();
+        Self { is_settled, ..Self::new(write(old, &structure, &live, old.origins.clone(), rules, pass)) }
     }
 
-    /// Lets `pass` write the next version.
+    /// Lets `pass` write the next version. If `rules` do more than those of the pass before, `pass` must itself build
+    /// the operations that they would change.
     pub fn rewrite(self, rules: Option<Rc<dyn Rules>>, pass: impl FnOnce(&mut Rewriter<'_>)) -> Self {
-        Self::new(self.rewritten(rules, pass))
+        Self { is_settled: rules.is_some(), ..Self::new(self.rewritten(rules, pass)) }
     }
 
     pub fn rewritten(mut self, rules: Option<Rc<dyn Rules>>, pass: impl FnOnce(&mut Rewriter<'_>)) -> Function {
         let origins = mem::take(&mut self.function.origins);
-        write(&self.function, &self.structure, &self.live, origins, rules, pass)
+        write(&self.function, &self.structure, &self.live, origins, rules, |rw| {
+            rw.was_settled = self.is_settled;
+            pass(rw);
+        })
     }
 
     /// The live instructions.
@@ -60,7 +60,9 @@ impl Code {
     /// How many operands of live instructions name each instruction.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.function.insts.len()];
-        self.insts().flat_map(|(_, inst)| &inst.args).for_each(|arg| counts[arg.inst().index()] += 1);
+        for (_, inst) in self.insts() {
+            inst.args.iter().for_each(|arg| counts[arg.inst().index()] += 1);
+        }
         counts
     }
 
@@ -78,7 +80,7 @@ impl Code {
         let moved = |&id: &InstId| {
             let old = &mut function.insts[id.index()];
             let mut inst = Inst { args: mem::take(&mut old.args), ..*old };
-            let stand_in = (inst.op == Op::Vec).then(|| inst.args[live.lanes(id).trailing_zeros() as usize]);
+            let stand_in = matches!(inst.op, Op::Vec).then(|| inst.args[live.lanes(id).trailing_zeros() as usize]);
             for arg in &mut inst.args {
                 let kept = stand_in.filter(|_| !live.is_live(arg.inst())).unwrap_or(*arg);
                 *arg = kept.of(Value::whole(places[kept.inst().index()], 4));

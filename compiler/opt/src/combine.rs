@@ -53,7 +53,7 @@ impl Combiner {
     fn sum(&self, rw: &mut Rewriter<'_>, inner: Value, term: Value) -> Option<Value> {
         let [first, second] = self.only(rw, inner, Alu::FAdd)?;
         let old = rw.old;
-        let is_product = |value| old.def(old.operand(value, Alu::FNeg).unwrap_or(value)).op == Op::Alu(Alu::FMul);
+        let is_product = |value| old.def(old.operand(value, Alu::FNeg).unwrap_or(value)).is(Alu::FMul);
         let (early, late) = if is_product(first) && !is_product(second) { (second, first) } else { (first, second) };
         let pays = match old.is_constant(term) {
             true => !old.is_constant(second),

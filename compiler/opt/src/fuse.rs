@@ -36,7 +36,7 @@ pub(crate) fn fuse(code: Code, stage: Stage) -> Code {
             Op::Alu(Alu::FNeg) => only_added[id.index()],
             _ => false,
         };
-        has_product |= inst.op == Op::Alu(Alu::FMul) && only_added[id.index()];
+        has_product |= inst.is(Alu::FMul) && only_added[id.index()];
         inst.args.iter().for_each(|arg| only_added[arg.inst().index()] &= adds);
     }
     if !has_product {
@@ -45,7 +45,13 @@ pub(crate) fn fuse(code: Code, stage: Stage) -> Code {
     let fusion = Fusion { uses: code.use_counts(), only_added, regroups: stage != Stage::Vertex };
     code.rewrite(None, |rw| {
         rw.is_verbatim = true;
-        rw.copy_all(&mut |rw, id| fusion.replace(rw, id));
+        for id in rw.old.ids() {
+            match rw.begins(id) {
+                true if rw.old[id].is(Alu::FAdd) => rw.offer(id, &mut |rw, id| fusion.replace(rw, id)),
+                true => rw.copy(id),
+                false => {}
+            }
+        }
     })
 }
 

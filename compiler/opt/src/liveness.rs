@@ -12,6 +12,8 @@ const NOWHERE: u32 = u32::MAX;
 #[derive(Clone, Debug)]
 pub struct Liveness {
     lanes: Vec<u8>,
+    pub(crate) has_branch: bool,
+    pub(crate) has_loop: bool,
 }
 
 impl Liveness {
@@ -19,19 +21,22 @@ impl Liveness {
     pub fn of(function: &Function, structure: &Structure) -> Self {
         let mut search = Search::new(function, structure);
         search.run();
-        Self { lanes: search.lanes }
+        Self { lanes: search.lanes, has_branch: search.has_branch, has_loop: search.has_loop }
     }
 
     /// For a function that has nothing dead.
     pub(crate) fn of_everything(function: &Function) -> Self {
-        Self { lanes: function.insts.iter().map(|inst| inst.ty.lane_mask().max(1)).collect() }
+        let lanes = function.insts.iter().map(|inst| inst.ty.lane_mask().max(1)).collect();
+        Self { lanes, has_branch: true, has_loop: true }
     }
 
+    #[inline]
     pub fn is_live(&self, id: InstId) -> bool {
         self.lanes[id.index()] != 0
     }
 
     /// A mask of the result's lanes that are read.
+    #[inline]
     pub fn lanes(&self, id: InstId) -> u8 {
         self.lanes[id.index()]
     }
@@ -53,6 +58,8 @@ struct Search<'a> {
     stores: Vec<u32>,
     sweep: u32,
     behind: Vec<InstId>,
+    has_branch: bool,
+    has_loop: bool,
 }
 
 impl<'a> Search<'a> {
@@ -83,17 +90,29 @@ impl<'a> Search<'a> {
                 op => lanes[at] = u8::from(op == Op::Return || op.has_side_effect()),
             }
         }
-        Self { function, structure, lanes, parent, next, stores, sweep: count as u32, behind: Vec::new() }
+        let (behind, has_branch, has_loop) = Default::default();
+        Self { function, structure, lanes, parent, next, stores, sweep: count as u32, behind, has_branch, has_loop }
     }
 
     fn run(&mut self) {
-        while self.sweep > 0 {
-            self.sweep -= 1;
-            if self.lanes[self.sweep as usize] != 0 {
-                self.visit(InstId(self.sweep));
-                while let Some(id) = self.behind.pop() {
-                    self.visit(id);
+        for (at, inst) in self.function.insts.iter().enumerate().rev() {
+            if self.lanes[at] == 0 {
+                continue;
+            }
+            // Most code is scalar arithmetic, all of whose needs lie ahead of the sweep.
+            if let (Op::Alu(_), 1) = (inst.op, inst.ty.lanes) {
+                if let Some(parent) = self.lanes.get_mut(self.parent[at] as usize) {
+                    *parent |= 1;
                 }
+                for &arg in &inst.args {
+                    self.lanes[arg.inst().index()] |= if arg.lanes() == 1 { 1 << arg.pick(0) } else { arg.read_mask() };
+                }
+                continue;
+            }
+            self.sweep = at as u32;
+            self.visit(InstId(self.sweep));
+            while let Some(id) = self.behind.pop() {
+                self.visit(id);
             }
         }
     }
@@ -116,11 +135,13 @@ impl<'a> Search<'a> {
                 return self.read(inst.args[1], written);
             }
             Op::If => {
+                self.has_branch = true;
                 let (middle, end) = self.structure.arms(id);
                 self.lanes[middle.index()] = 1;
                 self.lanes[end.index()] = 1;
             }
             Op::Loop => {
+                self.has_loop = true;
                 self.lanes[self.structure.partner(id).index()] = 1;
                 self.need_chain(self.next[id.index()]);
             }
@@ -133,6 +154,7 @@ impl<'a> Search<'a> {
         inst.args.iter().for_each(|&arg| self.read(arg, u8::MAX));
     }
 
+    #[inline]
     fn read(&mut self, value: Value, lanes: u8) {
         let mask = match value.lanes() {
             1 => 1 << value.pick(0),
@@ -141,6 +163,7 @@ impl<'a> Search<'a> {
         self.need(value.inst(), mask);
     }
 
+    #[inline]
     fn need(&mut self, id: InstId, mask: u8) {
         let lanes = &mut self.lanes[id.index()];
         if *lanes & mask != mask {

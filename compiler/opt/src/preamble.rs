@@ -209,7 +209,9 @@ fn read_back(rw: &mut Rewriter<'_>, homes: &[Option<VariableId>]) {
     rw.is_verbatim = true;
     for id in rw.live.ids() {
         let Some(home) = homes[id.index()] else {
-            rw.copy_range(id, id.next());
+            if rw.begins(id) {
+                rw.copy(id);
+            }
             continue;
         };
         rw.enter(id);

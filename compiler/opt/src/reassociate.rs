@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Value};
 
 use crate::Uniformity;
-use crate::algebra::{Algebra, Patterns};
+use crate::algebra::Algebra;
 use crate::code::Code;
 
 const LONGEST: usize = 16;

@@ -5,8 +5,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use spillscope_ir::{Alu, Builder, Function, Inst, InstId, Op, OriginId, Shape, Structure, Value, Values};
+use spillscope_ir::{Alu, Builder, Function, Inst, InstId, Op, OriginId, Shape, Structure, Value, Values, map_values};
 
+use crate::algebra::reach_of_rules;
 use crate::code::{Code, MOST_LOWERED};
 use crate::liveness::Liveness;
 use crate::narrow::to_half;
@@ -55,6 +56,10 @@ pub struct Rewriter<'a> {
     pub(crate) phis: PhiForm,
     /// Set by a pass that gives nothing new to fold or number, so that what it only copies is copied quickly.
     pub(crate) is_verbatim: bool,
+    /// Whether the rules found nothing to do in the old code, so that they need see only what is near a change.
+    pub(crate) was_settled: bool,
+    /// For each old instruction, how many steps back through its operands the new code is still the same.
+    unchanged: Vec<u8>,
 }
 
 /// How phis are copied.
@@ -94,30 +99,37 @@ impl<'a> Rewriter<'a> {
         builder: &'a mut Builder,
     ) -> Self {
         let map = vec![Value::whole(InstId(0), 4); old.insts.len()];
-        Self { old, structure, live, builder, map, phis: PhiForm::default(), is_verbatim: false }
+        let (phis, is_verbatim, was_settled) = Default::default();
+        let unchanged = vec![0; old.insts.len()];
+        Self { old, structure, live, builder, map, phis, is_verbatim, was_settled, unchanged }
     }
 
     /// The new value of an old operand.
+    #[inline(always)]
     pub fn get(&self, old: Value) -> Value {
         self.builder.resolve(old.of(self.map[old.inst().index()]))
     }
 
     /// The new values of an old instruction's operands.
+    #[inline(always)]
     pub fn args(&self, id: InstId) -> Values {
-        let mut args = Values::from_slice(&self.old[id].args);
-        args.iter_mut().for_each(|arg| *arg = self.get(*arg));
-        args
+        map_values(
+            &self.old[id].args,
+            #[inline(always)]
+            |arg| self.get(arg),
+        )
     }
 
     /// Gives what is built next the origin and flags of an old instruction.
+    #[inline]
     pub(crate) fn enter(&mut self, id: InstId) {
         let Inst { origin, flags, .. } = self.old[id];
         (self.builder.origin, self.builder.flags) = (origin, flags);
     }
 
     /// The origin of an old instruction whose work is being done in passing, so that no variable holds the result.
-    pub(crate) fn work_of(&mut self, id: InstId) -> OriginId {
-        self.builder.origins_mut().unheld(self.old[id].origin)
+    pub(crate) fn work_of(&self, id: InstId) -> OriginId {
+        self.builder.origins.unheld(self.old[id].origin)
     }
 
     pub(crate) fn copy_all(&mut self, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
@@ -129,9 +141,10 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Copies an instruction, unless `replace` gives another value for it.
+    #[inline]
     pub(crate) fn offer(&mut self, id: InstId, replace: &mut impl FnMut(&mut Self, InstId) -> Option<Value>) {
         let op = self.old[id].op;
-        if op.is_control() || op == Op::Vec {
+        if op.is_control() || matches!(op, Op::Vec) {
             return self.copy(id);
         }
         // A variable holds the result of an expansion, and not the addresses and partial results within it.
@@ -149,9 +162,10 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Enters an instruction, unless it is dead or a phi, which its marker sees to.
+    #[inline(always)]
     pub(crate) fn begins(&mut self, id: InstId) -> bool {
         let Inst { op, ty, .. } = self.old[id];
-        if !self.live.is_live(id) || op == Op::Phi {
+        if !self.live.is_live(id) || matches!(op, Op::Phi) {
             return false;
         }
         // The pipeline refuses a result this long, so the rest only has to be well formed.
@@ -180,18 +194,30 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Copies any instruction but a phi.
+    #[inline]
     pub(crate) fn copy(&mut self, id: InstId) {
+        match self.old[id] {
+            Inst { op: Op::Alu(op), ty, .. } if self.live.lanes(id) == ty.lane_mask() => self.copy_arithmetic(id, op),
+            _ => self.copy_other(id),
+        }
+    }
+
+    fn copy_other(&mut self, id: InstId) {
         let inst = &self.old[id];
         match inst.op {
-            op if op.is_control() => drop(self.copy_control(id, &[])),
-            Op::Vec => {
-                let parts: Values = self.live_lanes(id).map(|lane| self.get(inst.args[usize::from(lane)])).collect();
-                let value = self.builder.vec(&parts);
-                self.set_live(id, value);
-            }
-            Op::Alu(_) | Op::Load(_) if self.is_verbatim && self.live.lanes(id) == inst.ty.lane_mask() => {
+            Op::Load(_) if self.is_verbatim && self.live.lanes(id) == inst.ty.lane_mask() => {
                 let args = self.args(id);
                 self.map[id.index()] = self.builder.append(inst.op, inst.ty, args);
+            }
+            op if op.is_control() => drop(self.copy_control(id, &[])),
+            Op::Vec => {
+                let (mut parts, mut count) = ([inst.args[0]; 4], 0);
+                for lane in self.live_lanes(id) {
+                    parts[count] = self.get(inst.args[usize::from(lane)]);
+                    count += 1;
+                }
+                let value = self.builder.vec(&parts[..count]);
+                self.set_live(id, value);
             }
             _ => {
                 let (lanes, args) = self.live_operands(id);
@@ -201,13 +227,34 @@ impl<'a> Rewriter<'a> {
         }
     }
 
+    fn copy_arithmetic(&mut self, id: InstId, op: Alu) {
+        let (inst, next) = (&self.old[id], self.builder.insts.len());
+        let (args, unchanged) = (self.args(id), self.unchanged_operands(id));
+        let value = if self.is_verbatim {
+            self.builder.append(inst.op, inst.ty, args)
+        } else if unchanged >= reach_of_rules(op) {
+            self.builder.settled_alu(op, inst.ty, args)
+        } else {
+            self.builder.resolved_alu(op, inst.ty, args)
+        };
+        let is_same = value.inst().index() == next && self.builder.def(value).is(op);
+        self.map[id.index()] = value.splat(inst.ty.lanes);
+        self.unchanged[id.index()] = if is_same { unchanged.saturating_add(1) } else { 0 };
+    }
+
+    #[inline(always)]
+    fn unchanged_operands(&self, id: InstId) -> u8 {
+        let least = |least: u8, arg: &Value| least.min(self.unchanged[arg.inst().index()]);
+        if self.was_settled { self.old[id].args.iter().fold(u8::MAX, least) } else { 0 }
+    }
+
     /// The lanes and new operands of an instruction that is cut down to what is used. See [`Rewriter::set_live`].
+    #[inline]
     pub(crate) fn live_operands(&self, id: InstId) -> (u8, Values) {
         let inst = &self.old[id];
         let mask = self.live.lanes(id);
         if inst.ty.lanes > 1 && mask != inst.ty.lane_mask() && is_lanewise(inst.op) {
-            let args = inst.args.iter().map(|arg| self.get(arg.swizzle(self.live_lanes(id))));
-            (mask.count_ones() as u8, args.collect())
+            (mask.count_ones() as u8, map_values(&inst.args, |arg| self.get(arg.swizzle(self.live_lanes(id)))))
         } else {
             (inst.ty.lanes, self.args(id))
         }
@@ -215,6 +262,12 @@ impl<'a> Rewriter<'a> {
 
     /// Takes a value that has all of an instruction's lanes, or only the live ones.
     pub(crate) fn set_live(&mut self, id: InstId, value: Value) {
+        // Rules do not look behind anything but arithmetic and vectors.
+        let is_same_to_rules = match (self.old[id].op, self.builder.def(value).op) {
+            (Op::Const(old), Op::Const(new)) => old == new,
+            (old, new) => [old, new].iter().all(|op| !matches!(op, Op::Alu(_) | Op::Vec | Op::Const(_) | Op::Undef)),
+        };
+        self.unchanged[id.index()] = if is_same_to_rules { u8::MAX } else { 0 };
         let (lanes, mask) = (self.old[id].ty.lanes, self.live.lanes(id));
         self.map[id.index()] = if value.lanes() >= lanes {
             value
@@ -341,6 +394,7 @@ impl<'a> Rewriter<'a> {
 }
 
 /// Whether each lane of the result depends only on the same lane of the operands.
+#[inline]
 pub(crate) fn is_lanewise(op: Op) -> bool {
     match op {
         Op::Alu(op) => op.shape() != Shape::Reduced,

@@ -46,6 +46,7 @@ pub fn simplify(function: &Function, callees: &[&Function]) -> Result<Function, 
     let regroups = || !chains.is_empty() || function.ids().any(|id| regrouper.applies(function, id));
     let code = if has_local || !callees.is_empty() || regroups() {
         Code::copied(function, None, |rw| {
+            rw.reserve(function.insts.len() + inlined);
             promote(rw, Scope::Locals, &mut |rw, id| {
                 inliner.replace(rw, id).or_else(|| regrouper.replace(rw, id)).or_else(|| chains.replace(rw, id))
             });

@@ -126,6 +126,9 @@ fn enter(shader: Shader<'_>, algebra: Algebra) -> Code {
     let narrows = is_relaxed && algebra.profile.half.contains(Half::FLOATS);
     let code = Code::copied(function, algebra.rules().filter(|_| !narrows), |rw| {
         rw.phis.scalar = algebra.scalar && !narrows;
+        if rw.phis.scalar {
+            rw.reserve(function.insts.iter().map(|inst| 1 + usize::from(inst.ty.lanes)).sum());
+        }
         if algebra.profile.loads_inputs_first {
             load_inputs(rw);
         }

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use spillscope_ir::{Alu, Flags, Inst, InstId, Op, Shape, Value, Values};
 
 use crate::Rewriter;
-use crate::algebra::Patterns;
 use crate::code::Code;
 
 const LANES: u32 = 4;

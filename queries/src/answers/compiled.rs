@@ -33,7 +33,7 @@ pub struct Compiled {
 #[derive(Default)]
 pub(crate) struct Cache {
     headers: OnceLock<Vec<Span>>,
-    places: OnceLock<FxHashMap<OriginId, Place>>,
+    places: OnceLock<FxHashMap<OriginId, OnceLock<Box<Place>>>>,
     pub(super) lines: OnceLock<FxHashMap<(FileId, usize), LineCost>>,
     pub(super) listing: OnceLock<Listing>,
 }
@@ -104,23 +104,20 @@ impl Compiled {
             holders: Vec::new(),
             parts: Vec::new(),
         };
-        self.cache.places.get_or_init(|| self.places()).get(&origin).unwrap_or(&NOWHERE)
+        match (self.program(), self.cache.places.get_or_init(|| self.unknown_places()).get(&origin)) {
+            (Some(program), Some(place)) => place.get_or_init(|| Box::new(Place::of(self, &program.origins, origin))),
+            _ => &NOWHERE,
+        }
     }
 
-    fn places(&self) -> FxHashMap<OriginId, Place> {
-        let mut places = FxHashMap::default();
-        let Some(program) = self.program() else { return places };
+    /// A diagnostic needs only a few places, so each is traced when it is first asked for.
+    fn unknown_places(&self) -> FxHashMap<OriginId, OnceLock<Box<Place>>> {
+        let Some(program) = self.program() else { return FxHashMap::default() };
         let pressure = &program.pressure;
         let of_code = program.operations.iter().chain(&program.preamble_operations).map(|emitted| emitted.origin);
         let of_points = pressure.points.iter().chain(&pressure.scratch_arrays).map(|&(origin, _)| origin);
-        for origin in of_code
-            .chain(of_points)
-            .chain(program.prefetched.iter().copied())
-            .chain(pressure.values.iter().map(|value| value.origin))
-        {
-            places.entry(origin).or_insert_with(|| Place::of(self, &program.origins, origin));
-        }
-        places
+        let of_values = pressure.values.iter().map(|value| value.origin).chain(program.prefetched.iter().copied());
+        of_code.chain(of_points).chain(of_values).map(|origin| (origin, OnceLock::new())).collect()
     }
 
     /// The place of an index into the program's pressure points, or of the nearest point before it that has one.

@@ -33,9 +33,18 @@ impl Units {
         self.is_any = true;
     }
 
-    #[inline]
+    #[inline(always)]
     fn meets(&self, span: Span) -> bool {
-        self.is_any && Self::masks(span).any(|(word, mask)| self.words[word] & mask != 0)
+        let (first, size) = (span.start % 64, span.end - span.start);
+        if first + size < 64 {
+            return self.words[usize::from(span.start / 64)] >> first & ((1 << size) - 1) != 0;
+        }
+        self.meets_across_words(span)
+    }
+
+    #[cold]
+    fn meets_across_words(&self, span: Span) -> bool {
+        Self::masks(span).any(|(word, mask)| self.words[word] & mask != 0)
     }
 
     fn merge(&mut self, other: &Self) {
@@ -137,7 +146,7 @@ impl Pending {
                 && (inst.reads.iter().any(|read| units.meets(read.span))
                     || inst.writes.iter().any(|&span| units.meets(span)))
         };
-        let overwrites = |units: &Units| inst.writes.iter().any(|&span| units.meets(span));
+        let overwrites = |units: &Units| units.is_any && inst.writes.iter().any(|&span| units.meets(span));
         let long = touches(&self.long);
         let short = touches(&self.short) || overwrites(&self.unread) || !long && overwrites(&self.unread_by_fetches);
         let mut flags = Flags::empty();
@@ -160,12 +169,15 @@ impl Pending {
     }
 
     pub fn idle(&mut self, cycles: u32) {
-        if cycles > 0 {
-            self.recent.retain(|(_, age)| {
-                *age += cycles as i32;
-                *age < LONGEST_DELAY
-            });
+        if cycles == 0 {
+            return;
         }
+        let (recent, mut kept) = (&mut self.recent[..], 0);
+        for index in 0..recent.len() {
+            recent[kept] = (recent[index].0, recent[index].1 + cycles as i32);
+            kept += usize::from(recent[kept].1 < LONGEST_DELAY);
+        }
+        self.recent.truncate(kept);
     }
 
     pub fn collect(&mut self, flags: Flags) {

@@ -59,6 +59,7 @@ fn passed_over(code: &Code, index: usize) -> impl Iterator<Item = usize> {
 
 fn work_out(insts: &[Placed], pending: &mut Pending, needs: &mut Vec<Needs>, gpu: &Gpu) {
     needs.clear();
+    needs.reserve(insts.len());
     let mut follows_nop = false;
     for inst in insts {
         let flags = pending.waits_for(inst) | inst.instruction.flags & (Flags::SS | Flags::SY);
@@ -72,7 +73,9 @@ fn work_out(insts: &[Placed], pending: &mut Pending, needs: &mut Vec<Needs>, gpu
 }
 
 fn apply(insts: Vec<Placed>, needs: &[Needs], gpu: &Gpu) -> Vec<Placed> {
-    let mut legal: Vec<Placed> = Vec::with_capacity(insts.len() + insts.len() / 4);
+    let most_nops: usize =
+        needs.iter().map(|needs| usize::from(needs.separate_wait) + usize::from(needs.idle > 0)).sum();
+    let mut legal: Vec<Placed> = Vec::with_capacity(insts.len() + most_nops + 1);
     for (mut inst, &Needs { flags, separate_wait, mut idle }) in insts.into_iter().zip(needs) {
         inst.instruction.flags |= flags;
         if separate_wait {

@@ -122,6 +122,10 @@ impl Span {
         }
     }
 
+    pub fn is_half(self) -> bool {
+        self.half
+    }
+
     pub fn units(self) -> Range<usize> {
         self.start.into()..self.end.into()
     }

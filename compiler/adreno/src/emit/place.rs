@@ -164,7 +164,9 @@ impl Placer<'_> {
             // The rest of an array that one component is written to is not read.
             let is_carried =
                 src.modifiers.role == Role::Implied && is_general(src.reg.class) && operation.writes != Part::Whole;
-            placed.reads.extend(span.filter(|_| !is_carried).map(|span| Read { span, index: sources }));
+            if let (Some(span), false) = (span, is_carried) {
+                placed.reads.push(Read { span, index: sources });
+            }
             match src.modifiers.role {
                 Role::Source => {
                     placed.instruction.src[usize::from(sources)] = operand;

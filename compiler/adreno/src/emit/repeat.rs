@@ -9,6 +9,10 @@ const MOST_REPEATS: u8 = 3;
 
 pub(super) fn merge(insts: &mut Vec<Placed>, gpu: &Gpu) {
     insts.dedup_by(|next, run| {
+        // One instruction is shown for one expression.
+        if run.origin != next.origin || !run.is(next.instruction.opcode) {
+            return false;
+        }
         let merged = extended(run, next, gpu);
         if let Some(instruction) = merged {
             run.instruction = instruction;
@@ -25,8 +29,7 @@ fn extended(run: &Placed, next: &Placed, gpu: &Gpu) -> Option<Instruction> {
     let can_repeat = timing::is_arithmetic(opcode)
         && !matches!(opcode, Opcode::Swz | Opcode::Movmsk)
         && (opcode != Opcode::BaryF || gpu.is_modern());
-    // One instruction is shown for one expression.
-    if step.opcode != opcode || !can_repeat || run.origin != next.origin || merged.repeat == MOST_REPEATS {
+    if !can_repeat || merged.repeat == MOST_REPEATS {
         return None;
     }
     let distance = u16::from(merged.repeat) + 1;

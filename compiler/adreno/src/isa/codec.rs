@@ -1,6 +1,6 @@
 //! Encoding and decoding, both by walking the table.
 
-use super::form::{CATEGORY, Form};
+use super::form::{CATEGORY, Form, Parts};
 use super::table::{self, TextureOperands};
 use super::{Generation, Instruction, Modifiers, Opcode, Operand, Place};
 
@@ -35,11 +35,17 @@ fn pack(it: &Instruction, form: &Form) -> Result<u64, &'static str> {
     if let Some(part) = form.lacks(it) {
         return Err(part);
     }
-    form.fields().try_fold(0, |word, field| match field.slot.get(it, field.bits.width()) {
-        Some(0) => Ok(word),
-        Some(value) if field.bits.fits(value) => Ok(word | field.bits.place(value) as u64),
-        _ => Err(field.name),
-    })
+    let (mut word, parts) = (0, Parts::of(it));
+    for &group in form.groups {
+        for field in group.iter().filter(|field| parts.intersects(field.needs)) {
+            match field.slot.get(it, field.width.into()) {
+                Some(0) => {}
+                Some(value) if value >> field.width == 0 => word |= field.bits.place(value) as u64,
+                _ => return Err(field.name),
+            }
+        }
+    }
+    Ok(word)
 }
 
 /// Accepts exactly the words that [`encode`] can make. Every operand comes out marked with its width.

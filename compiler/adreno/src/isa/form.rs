@@ -12,11 +12,44 @@ pub struct Field {
     /// As the bit-field view and [`Form::syntax`] call it.
     pub name: &'static str,
     pub bits: Bits,
+    pub width: u8,
+    pub needs: Parts,
     pub slot: Slot,
 }
 
+bitflags::bitflags! {
+    /// Parts that most instructions lack. A field of such a part is then zero, and the encoder passes it over.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Parts: u8 {
+        const ANY = 1;
+        const FLAGS = 2;
+        const MODIFIERS = 4;
+        const REPEATS_OR_NOPS = 8;
+    }
+}
+
+impl Parts {
+    const fn for_slot(slot: Slot) -> Self {
+        match slot {
+            Slot::Flag(..) | Slot::NotFlag(..) => Self::FLAGS,
+            Slot::Modifier(..) => Self::MODIFIERS,
+            Slot::Repeat | Slot::AdvanceOrNop(_) => Self::REPEATS_OR_NOPS,
+            _ => Self::ANY,
+        }
+    }
+
+    pub fn of(it: &Instruction) -> Self {
+        let modifiers = it.src.iter().fold(Modifiers::empty(), |all, source| all | source.modifiers);
+        let mut parts = Self::ANY;
+        parts.set(Self::FLAGS, !it.flags.is_empty());
+        parts.set(Self::MODIFIERS, !(modifiers - Modifiers::HALF).is_empty());
+        parts.set(Self::REPEATS_OR_NOPS, it.repeat != 0 || it.nops != 0);
+        parts
+    }
+}
+
 pub const fn field(name: &'static str, bits: Bits, slot: Slot) -> Field {
-    Field { name, bits, slot }
+    Field { name, bits, width: bits.width() as u8, needs: Parts::for_slot(slot), slot }
 }
 
 pub const fn bit(name: &'static str, index: u16, slot: Slot) -> Field {
@@ -37,7 +70,7 @@ pub struct Form {
     /// `=` before an operand's name leaves out its width and modifiers.
     pub syntax: &'static str,
     pub opcode: Bits,
-    groups: &'static [&'static [Field]],
+    pub groups: &'static [&'static [Field]],
     /// The bits outside every field that are set. The others are clear.
     pub ones: u64,
     /// The bits inside fields, the category and the opcode aside.

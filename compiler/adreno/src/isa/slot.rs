@@ -89,9 +89,9 @@ const INDIRECT_MODES: [(bool, Flags); 6] = [
 
 impl Slot {
     /// The field's value, if the instruction can be written this way.
-    #[inline]
-    pub fn get(self, it: &Instruction, width: u32) -> Option<u64> {
-        Some(match self {
+    #[inline(always)]
+    pub fn get(&self, it: &Instruction, width: u32) -> Option<u64> {
+        Some(match *self {
             Slot::Flag(flag, _) | Slot::NotFlag(flag, _) => it.has(flag).into(),
             Slot::Operand(role, packing) => packing.pack(role.of(it), width)?,
             Slot::Modifier(source, modifier) => it.src[usize::from(source)].has(modifier).into(),

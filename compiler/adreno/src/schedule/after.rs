@@ -3,8 +3,6 @@
 //! Varyings go first, then a `kill`, then whatever takes long to answer. After those it takes what waits least, counting
 //! a wait for a fetch or a special function by the cycles that it has left to run.
 
-use std::cmp::Reverse;
-
 use spillscope_ir::Stage;
 use spillscope_machine::mir::Effects;
 use spillscope_machine::schedule::{Accesses, Direction, Graph, List, Node, reorder};
@@ -12,7 +10,7 @@ use spillscope_machine::schedule::{Accesses, Direction, Graph, List, Node, reord
 use super::Loads;
 use crate::Gpu;
 use crate::emit::hazards::Pending;
-use crate::emit::{Code, Placed, UNITS};
+use crate::emit::{Code, Placed, Span, UNITS};
 use crate::isa::{Flags, Opcode};
 use crate::timing::{self, Arrival};
 
@@ -40,7 +38,7 @@ pub(crate) fn after_allocation(code: &mut Code, gpu: &Gpu, stage: Stage) {
         if !body.is_empty() {
             let graph = dependences(body, &mut accesses, gpu);
             let order = schedule(body, &graph, &mut pending, &mut waits, gpu, stage);
-            reorder(body, &order);
+            reorder(body, order);
         }
         for terminator in terminators {
             pending.pass(terminator, pending.waits_for(terminator), pending.delay(terminator, gpu.delays));
@@ -53,10 +51,16 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
     let mut graph = Graph::builder(body.len());
     let mut loads = Loads::default();
     let mut last_kill = None;
+    accesses.clear();
+    // Where no half register is named, one unit can stand for the whole of each register.
+    let has_halves =
+        |inst: &Placed| inst.reads.iter().map(|read| &read.span).chain(&inst.writes).any(|span| span.is_half());
+    let shift = usize::from(!body.iter().any(has_halves));
+    let units = |span: Span| span.units().start >> shift..span.units().end >> shift;
     for (node, inst) in body.iter().enumerate() {
         let opcode = inst.instruction.opcode;
         for read in &inst.reads {
-            for unit in read.span.units() {
+            for unit in units(read.span) {
                 accesses.read(&mut graph, node, unit, |writer| match body[writer].arrival {
                     Arrival::Counted => {
                         gpu.delays.before(opcode, read.index.into(), body[writer].writes[0].forwards_to(read.span))
@@ -65,8 +69,8 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
                 });
             }
         }
-        for unit in inst.writes.iter().flat_map(|span| span.units()) {
-            accesses.write(&mut graph, node, unit);
+        for &span in &inst.writes {
+            units(span).for_each(|unit| accesses.write(&mut graph, node, unit));
         }
         if inst.effects != Effects::NONE {
             accesses.apply(&mut graph, node, inst.effects, UNITS);
@@ -78,9 +82,6 @@ fn dependences(body: &[Placed], accesses: &mut Accesses, gpu: &Gpu) -> Graph {
             _ => {}
         }
     }
-    let registers =
-        body.iter().flat_map(|inst| inst.reads.iter().map(|read| read.span).chain(inst.writes.iter().copied()));
-    accesses.forget(registers.flat_map(|span| span.units()).chain(UNITS..UNITS + u16::BITS as usize));
     graph.finish()
 }
 
@@ -109,6 +110,17 @@ fn heights(body: &[Placed], graph: &Graph, stage: Stage) -> Vec<u32> {
     heights
 }
 
+fn urgency(inst: &Placed, delay: u32, flags: Flags, waits: Waits) -> u32 {
+    let waited = |flag, cycles| if flags.contains(flag) { cycles } else { 0 };
+    let soft = delay.max(waited(Flags::SS, waits[0])).max(waited(Flags::SY, waits[1]));
+    match (inst.instruction.opcode, inst.arrival) {
+        (opcode, _) if timing::is_varying_fetch(opcode) => TOLERATED_DELAY + 4,
+        (Opcode::Kill, _) if delay == 0 => TOLERATED_DELAY + 3,
+        (_, Arrival::Short | Arrival::Scalar | Arrival::Long) if soft == 0 => TOLERATED_DELAY + 2,
+        _ => (TOLERATED_DELAY + 1).saturating_sub(soft),
+    }
+}
+
 fn schedule(
     body: &[Placed],
     graph: &Graph,
@@ -122,28 +134,27 @@ fn schedule(
     if pending.has_recent_writes() {
         (0..body.len()).for_each(|node| list.hold_until(node, pending.delay(&body[node], gpu.delays)));
     }
+    // Arithmetic that waits for nothing leaves the waits of the others as they were.
+    let (mut known_waits, mut changes) = (vec![(0, Flags::empty()); body.len()], 1u32);
     loop {
-        let rank = |node: Node| {
-            let inst = &body[node];
-            let delay = list.delay(node);
-            let flags = if *waits == [0; 2] { Flags::empty() } else { pending.waits_for(inst) };
-            let waited = |flag, cycles| if flags.contains(flag) { cycles } else { 0 };
-            let soft = delay.max(waited(Flags::SS, waits[0])).max(waited(Flags::SY, waits[1]));
-            let urgency = match (inst.instruction.opcode, inst.arrival) {
-                (opcode, _) if timing::is_varying_fetch(opcode) => TOLERATED_DELAY + 4,
-                (Opcode::Kill, _) if delay == 0 => TOLERATED_DELAY + 3,
-                (_, Arrival::Short | Arrival::Scalar | Arrival::Long) if soft == 0 => TOLERATED_DELAY + 2,
-                _ => (TOLERATED_DELAY + 1).saturating_sub(soft),
-            };
-            Reverse((urgency, heights[node]))
+        let mut waits_for = |node: Node| {
+            if known_waits[node].0 != changes {
+                known_waits[node] = (changes, pending.waits_for(&body[node]));
+            }
+            known_waits[node].1
         };
-        let best = match list.ready() {
-            [only] => Some(*only),
-            ready => ready.iter().copied().min_by_key(|&node| rank(node)),
-        };
-        let Some(node) = best else { return list.finish() };
-        let inst = &body[node];
-        let flags = pending.waits_for(inst);
+        let Some(&(mut node)) = list.ready().first() else { return list.finish() };
+        let mut best = 0;
+        for &candidate in if list.ready().len() > 1 { list.ready() } else { &[] } {
+            let flags = if *waits == [0; 2] { Flags::empty() } else { waits_for(candidate) };
+            let urgency = urgency(&body[candidate], list.delay(candidate), flags, *waits);
+            let rank = u64::from(urgency) << 32 | u64::from(heights[candidate]);
+            if rank > best {
+                (best, node) = (rank, candidate);
+            }
+        }
+        let (inst, flags) = (&body[node], waits_for(node));
+        changes += u32::from(!flags.is_empty() || inst.arrival != Arrival::Counted);
         pending.pass(inst, flags, list.delay(node));
         list.issue(node, inst.counted_cycles());
         for (wait, flag) in waits.iter_mut().zip([Flags::SS, Flags::SY]) {

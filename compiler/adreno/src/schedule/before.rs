@@ -4,8 +4,6 @@
 //! idle cycle. But while a fetch or a special function is under way, it holds back the readers and issues other work.
 //! That is where registers are traded for latency; it never looks at how many waves they leave.
 
-use std::cmp::Reverse;
-
 use spillscope_ir::Stage;
 use spillscope_machine::mir::{self, Op, Value};
 use spillscope_machine::schedule::{Direction, Graph, List, Node, Producers, reorder};
@@ -13,7 +11,7 @@ use spillscope_machine::schedule::{Direction, Graph, List, Node, Producers, reor
 use super::Loads;
 use crate::Gpu;
 use crate::isa::Opcode;
-use crate::operation::{Function, Inst, Operation, Role, class};
+use crate::operation::{Function, Inst, Operation, Role, Src, class};
 use crate::timing::{self, Arrival};
 
 /// The most results of each class that may be awaited at once.
@@ -31,9 +29,12 @@ pub(crate) fn before_allocation(function: &mut Function, gpu: &Gpu, stage: Stage
             values[def.value.index()].block = index;
         }
         let body = &mut block.insts[range];
+        if body.is_empty() {
+            continue;
+        }
         let graph = dependences(body, &mut producers, gpu);
         let order = Scheduler::new(body, &graph, &mut values, index, stage).run();
-        reorder(body, &order);
+        reorder(body, order);
     }
 }
 
@@ -58,8 +59,11 @@ struct ValueState {
 }
 
 fn distinct_uses(inst: &Inst) -> impl Iterator<Item = Value> {
-    let is_first = |&(index, value): &(usize, Value)| !inst.uses().take(index).any(|earlier| earlier == value);
-    inst.uses().enumerate().filter(is_first).map(|(_, value)| value)
+    let srcs = &inst.srcs[..];
+    let first_use = move |(index, src): (usize, &Src)| {
+        src.value().filter(|&value| srcs[..index].iter().all(|earlier| earlier.value() != Some(value)))
+    };
+    srcs.iter().enumerate().filter_map(first_use)
 }
 
 fn opcode(inst: &Inst) -> Option<Opcode> {
@@ -237,25 +241,38 @@ impl<'a> Scheduler<'a> {
     }
 
     fn choose(&mut self) -> Option<Node> {
-        let mut best = None;
+        let mut best = (0, *self.list.ready().first()?);
+        if self.list.ready().len() == 1 {
+            return Some(best.1);
+        }
+        // The latest ticket of each class whose reader need not be held back.
+        let [short, long] = self.in_flight;
+        let arrived = [(short.cycles > 0, short), (long.cycles > 0 && self.fetches_left > 0, long)]
+            .map(|(is_awaited, class)| if is_awaited { class.collected } else { u32::MAX });
+        let is_full = self.in_flight.map(|class| class.issued - class.collected >= MOST_IN_FLIGHT);
         for index in 0..self.list.ready().len() {
             let node = self.list.ready()[index];
-            if self.nodes[node].is_split {
-                return Some(node);
-            }
-            let tickets = self.tickets(node);
+            let tickets = match self.nodes[node] {
+                NodeState { is_split: true, .. } => return Some(node),
+                NodeState { tickets: Some(tickets), .. } => tickets,
+                _ => self.tickets(node),
+            };
             let state = &self.nodes[node];
             let growth = state.takes - state.frees;
-            let is_output = growth > 0 && state.is_output;
-            let is_ready = self.list.delay(node) == 0;
+            let is_output = (growth > 0) & state.is_output;
+            let is_deferred = is_output
+                | (tickets[0] > arrived[0])
+                | (tickets[1] > arrived[1])
+                | state.wait.is_some_and(|wait| is_full[usize::from(wait == 1)]);
+            let is_blocked = (state.follows_kills | state.address.is_some()) && self.is_blocked(node);
+            let merits = [!is_blocked, !is_deferred, !is_output, growth <= 0, growth < 0, self.list.delay(node) == 0];
             let tie = if growth > 0 { !state.nearest_use } else { state.height };
-            let is_deferred = is_output || self.is_deferred(state, tickets);
-            let rank = (!self.is_blocked(node), !is_deferred, !is_output, Reverse(growth.signum()), is_ready, tie);
-            if best.is_none_or(|(best, _)| rank > best) {
-                best = Some((rank, node));
+            let rank = merits.into_iter().fold(0, |rank, merit| rank << 1 | u64::from(merit)) << 32 | u64::from(tie);
+            if rank > best.0 {
+                best = (rank, node);
             }
         }
-        best.map(|(_, node)| node)
+        Some(best.1)
     }
 
     fn tickets(&mut self, node: Node) -> [u32; 2] {
@@ -268,17 +285,6 @@ impl<'a> Scheduler<'a> {
             };
             self.body[node].uses().map(of).fold([0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])])
         })
-    }
-
-    fn is_deferred(&self, state: &NodeState, tickets: [u32; 2]) -> bool {
-        let [short, long] = self.in_flight;
-        let is_full = |wait: u8| {
-            let InFlight { issued, collected, .. } = self.in_flight[usize::from(wait)];
-            issued - collected >= MOST_IN_FLIGHT
-        };
-        short.cycles > 0 && tickets[0] > short.collected
-            || long.cycles > 0 && self.fetches_left > 0 && tickets[1] > long.collected
-            || state.wait.is_some_and(is_full)
     }
 
     /// What is blocked issues only when all else is. Allocation then writes the address register again.

@@ -44,8 +44,8 @@ impl<'a> Analysed<'a> {
                 let users = &mut users[arg.inst().index()];
                 if users.count == 0 {
                     users.first = index;
-                } else {
-                    users.vary |= function[InstId(users.first)].op != inst.op;
+                } else if !users.vary {
+                    users.vary = function[InstId(users.first)].op != inst.op;
                 }
                 users.count += 1;
             }

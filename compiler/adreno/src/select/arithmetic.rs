@@ -5,7 +5,7 @@
 use spillscope_ir::{self as ir, Alu, InstId, Op};
 use spillscope_machine::mir::{self, Class};
 
-use super::operand::{Base, Key, Source, Sources, as_src};
+use super::operand::{Base, Key, Source, as_src};
 use super::{Result, Selector};
 use crate::gpu::Features;
 use crate::isa::{Condition, DataType, Flags, Instruction, Modifiers, Opcode};
@@ -68,15 +68,17 @@ impl Selector<'_> {
             self.set(id, &words);
             return Ok(());
         }
-        let sources: Sources = args.iter().map(|&arg| self.get(arg)).collect();
+        let mut sources = [Source::UNDEFINED; 4];
+        sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.get(arg));
+        let sources = &sources[..args.len()];
         let (a, half) = (sources[0], inst.ty.bits < 32);
         let result = if let Some(fused) = self.fuse(op, args, inst.ty.bits) {
             fused
         } else if let Some(template) = direct(op, a.half) {
             if self.ir.users[id.index()].want_predicate {
-                self.compute_predicate(id, template, &sources);
+                self.compute_predicate(id, template, sources);
             }
-            Source::register(self.alu_to(template, self.class(half), &sources), half)
+            Source::register(self.alu_to(template, self.class(half), sources), half)
         } else {
             match op {
                 Alu::FNeg => self.negate(args[0]),

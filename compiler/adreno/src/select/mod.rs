@@ -157,7 +157,13 @@ impl<'a> Selector<'a> {
     fn body(&mut self) -> Result {
         self.find_predicates();
         let function = self.ir.function;
+        let markers: Vec<_> = self.ir.structure.markers().collect();
         for id in function.ids() {
+            // Machine instructions are large, so a block gets its room at once.
+            if self.code[self.block].insts.capacity() == 0 && !function[id].op.is_control() {
+                let end = markers.get(markers.partition_point(|&marker| marker < id)).unwrap_or(&id);
+                self.code[self.block].insts.reserve(end.index() - id.index() + 1);
+            }
             self.origin = function[id].origin;
             let first_new = mir::Value(self.code.values.len() as u32);
             self.instruction(id, &function[id])?;
@@ -317,13 +323,16 @@ impl<'a> Selector<'a> {
     }
 
     fn push(&mut self, op: mir::Op<Operation>, defs: impl IntoIterator<Item = Def>, srcs: &[Src]) {
-        self.code[self.block].insts.push(Inst::new(op, defs, srcs.iter().copied(), self.origin));
+        let (defs, srcs) = (defs.into_iter().collect(), SmallVec::from_slice(srcs));
+        self.code[self.block].insts.push(Inst { op, defs, srcs, origin: self.origin, live_units: 0 });
     }
 
     /// Adds an instruction with a result of this many components.
     fn emit(&mut self, operation: impl Into<Operation>, class: Class, components: usize, srcs: &[Src]) -> mir::Value {
         let value = self.new_value(class, components);
-        self.push(mir::Op::Machine(operation.into()), [value.into()], srcs);
+        let (op, defs) = (mir::Op::Machine(operation.into()), SmallVec::from_buf([value.into()]));
+        let inst = Inst { op, defs, srcs: SmallVec::from_slice(srcs), origin: self.origin, live_units: 0 };
+        self.code[self.block].insts.push(inst);
         value
     }
 

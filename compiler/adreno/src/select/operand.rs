@@ -244,7 +244,9 @@ impl Selector<'_> {
             );
             srcs.push(src);
         }
-        srcs.extend(index.map(|index| self.address(class::INDEX, Source::register(index, true))));
+        if let Some(index) = index {
+            srcs.push(self.address(class::INDEX, Source::register(index, true)));
+        }
         self.emit(template, class, 1, &srcs)
     }
 

@@ -1,7 +1,7 @@
 //! Constants, vectors and arithmetic.
 
 use super::Builder;
-use crate::{Alu, Flags, Op, Shape, Type, Value, Values, eval};
+use crate::{Alu, Flags, Inst, Op, Shape, Type, Value, Values, eval, map_values};
 
 macro_rules! shorthands {
     ($($name:ident($($arg:ident),*) $op:ident;)*) => {
@@ -39,16 +39,20 @@ impl Builder {
 
     /// Joins scalars and vectors into one vector.
     pub fn vec(&mut self, parts: &[Value]) -> Value {
-        let mut lanes = Values::new();
+        let (mut gathered, mut count) = ([parts[0]; 4], 0);
         for part in parts {
-            part.scalars().for_each(|lane| lanes.push(self.resolve(lane)));
+            for lane in part.scalars() {
+                gathered[count] = self.resolve(lane);
+                count += 1;
+            }
         }
+        let lanes = &gathered[..count];
         let source = lanes[0].inst();
         if lanes.iter().all(|lane| lane.inst() == source) {
             return Value::picking(source, lanes.iter().map(|lane| lane.pick(0)));
         }
         let ty = Type::new(self.bits(lanes[0]), lanes.len() as u8);
-        self.add(Op::Vec, ty, Flags::empty(), lanes)
+        self.add(Op::Vec, ty, Flags::empty(), Values::from_buf_and_len(gathered, count))
     }
 
     /// Any operation but a conversion. Scalar operands are repeated to match vectors.
@@ -74,47 +78,67 @@ impl Builder {
         debug_assert_eq!(args.len(), op.arity(), "{op:?}");
         let lanes = args.iter().fold(1, |most, arg| arg.lanes().max(most));
         let ty = ty.with_lanes(if op.shape() == Shape::Reduced { 1 } else { lanes });
-        let mut args = Values::from_slice(args);
-        args.iter_mut().for_each(|arg| *arg = self.resolve(arg.splat(lanes)));
+        let args = map_values(args, |arg| self.resolve(arg.splat(lanes)));
+        self.resolved_alu(op, ty, args)
+    }
+
+    /// Takes operands that are resolved and have the right lanes.
+    pub fn resolved_alu(&mut self, op: Alu, ty: Type, mut args: Values) -> Value {
         if !self.reachable {
             return self.undef(ty);
         }
-        if let Some(folded) = self.fold(op, ty, &args) {
+        let is_first_constant = self.is_constant(args[0]);
+        let may_vanish = matches!(op, Alu::F2F | Alu::I2I | Alu::U2U | Alu::All | Alu::Any | Alu::FDot | Alu::Select);
+        if (is_first_constant || may_vanish)
+            && let Some(folded) = self.fold(op, ty, &args)
+        {
             return folded;
         }
-        if op.commutes() && self.rank(args[0]) > self.rank(args[1]) {
-            args.swap(0, 1);
-        }
+        self.order(op, &mut args, is_first_constant);
         if let Some(simpler) = self.by_rule(op, ty, &args) {
             return simpler.splat(ty.lanes);
         }
-        self.add(Op::Alu(op), ty, self.flags & (Flags::RELAXED | Flags::SIGNED | Flags::PRECISE), args)
+        self.number_alu(op, ty, args)
     }
 
+    /// As [`Builder::resolved_alu`], for an operation that is known neither to fold nor to meet a rule.
+    #[inline]
+    pub fn settled_alu(&mut self, op: Alu, ty: Type, mut args: Values) -> Value {
+        if !self.reachable {
+            return self.undef(ty);
+        }
+        let is_first_constant = self.is_constant(args[0]);
+        self.order(op, &mut args, is_first_constant);
+        self.number_alu(op, ty, args)
+    }
+
+    #[inline(always)]
+    fn number_alu(&mut self, op: Alu, ty: Type, args: Values) -> Value {
+        let flags = self.flags & (Flags::RELAXED | Flags::SIGNED | Flags::PRECISE);
+        self.number_in(self.region, Inst { op: Op::Alu(op), ty, flags, origin: self.origin, args })
+    }
+
+    /// What a rule builds on the way to its result is no variable's value.
     fn by_rule(&mut self, op: Alu, ty: Type, args: &[Value]) -> Option<Value> {
         let rules = self.rules.clone()?;
-        let (origin, was_in_rule) = (self.origin, std::mem::replace(&mut self.is_in_rule, true));
+        let (held, work) = (self.origin, self.origins.unheld(self.origin));
+        self.origin = work;
         let simpler = rules.apply(self, op, ty, args);
-        let work = std::mem::replace(&mut self.origin, origin);
-        self.is_in_rule = was_in_rule;
-        let simpler = simpler?;
-        match if was_in_rule && work != origin { work } else { self.next_origin() } {
-            held if held == work => self.credit(simpler, held),
-            held => self.promote_origin(simpler, work, held),
-        }
-        Some(simpler)
+        self.origin = held;
+        simpler.inspect(|&simpler| match work == held {
+            true => self.credit(simpler, held),
+            false => self.promote_origin(simpler, work, held),
+        })
     }
 
     /// Commuting operands have one order, with constants last.
-    fn rank(&self, value: Value) -> (bool, Value) {
-        (self.is_constant(value), value)
-    }
-
-    fn is_constant(&self, value: Value) -> bool {
-        match self.def(value).op {
-            Op::Const(_) => true,
-            Op::Vec => self.constants(value).is_some(),
-            _ => false,
+    #[inline(always)]
+    fn order(&self, op: Alu, args: &mut [Value], is_first_constant: bool) {
+        if let [first, second, ..] = args
+            && op.commutes()
+            && (is_first_constant, *first) > (self.is_constant(*second), *second)
+        {
+            std::mem::swap(first, second);
         }
     }
 

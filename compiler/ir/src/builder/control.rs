@@ -58,7 +58,7 @@ impl Builder {
         if known.is_none() {
             let origin = *origin;
             self.mark_from(origin, Op::Else);
-            self.region_is_open[self.region as usize] = false;
+            self.numbering.is_open[self.region as usize] = false;
             self.enter_region();
         }
     }
@@ -205,12 +205,12 @@ impl Builder {
     }
 
     fn enter_region(&mut self) {
-        self.region = self.region_is_open.len() as u32;
-        self.region_is_open.push(true);
+        self.region = self.numbering.is_open.len() as u32;
+        self.numbering.is_open.push(true);
     }
 
     fn leave_region(&mut self, outer: u32) {
-        self.region_is_open[self.region as usize] = false;
+        self.numbering.is_open[self.region as usize] = false;
         self.region = outer;
     }
 

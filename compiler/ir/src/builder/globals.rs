@@ -8,11 +8,23 @@ use crate::{
     Values, Variable, VariableId,
 };
 
-/// Finds named variables. It is filled on demand, since most passes never look one up.
+/// Finds what the tables hold by name. It is filled on demand, since most passes never look one up.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     variables: FxHashMap<(Storage, Name), VariableId>,
     indexed: usize,
+    resources: FxHashMap<Name, u32>,
+    callees: FxHashMap<Name, u32>,
+}
+
+/// The place of `name` in a table whose names differ, where `new` is added if it is not there.
+fn find_or_add<T>(index: &mut FxHashMap<Name, u32>, table: &mut Vec<T>, new: T, name: fn(&T) -> &Name) -> u32 {
+    let unindexed = table.iter().zip(0..).skip(index.len());
+    index.extend(unindexed.map(|(known, place)| (name(known).clone(), place)));
+    *index.entry(name(&new).clone()).or_insert_with(|| {
+        table.push(new);
+        table.len() as u32 - 1
+    })
 }
 
 impl Builder {
@@ -20,7 +32,7 @@ impl Builder {
     pub fn variable(&mut self, variable: Variable) -> VariableId {
         let variables = &mut self.function.variables;
         if variable.storage != Storage::Local {
-            let Index { variables: named, indexed } = &mut self.globals;
+            let Index { variables: named, indexed, .. } = &mut self.globals;
             for (index, known) in variables.iter().enumerate().skip(*indexed) {
                 if known.storage != Storage::Local {
                     named.insert((known.storage, known.name.clone()), VariableId(index as u32));
@@ -86,12 +98,7 @@ impl Builder {
 
     /// Finds or adds a resource.
     pub fn resource(&mut self, resource: Resource) -> ResourceId {
-        let resources = &mut self.function.resources;
-        let known = resources.iter().position(|known| known.name == resource.name);
-        ResourceId(known.unwrap_or_else(|| {
-            resources.push(resource);
-            resources.len() - 1
-        }) as u32)
+        ResourceId(find_or_add(&mut self.globals.resources, &mut self.function.resources, resource, |it| &it.name))
     }
 
     pub fn handle(&mut self, resource: ResourceId, index: Value) -> Value {
@@ -112,12 +119,8 @@ impl Builder {
     }
 
     pub fn call(&mut self, callee: &Name, args: &[Value], results: &[Type]) -> Values {
-        let callees = &mut self.function.callees;
-        let index = callees.iter().rposition(|known| known == callee).unwrap_or_else(|| {
-            callees.push(callee.clone());
-            callees.len() - 1
-        });
-        self.effect(Op::Call(CalleeId(index as u32)), args);
+        let index = find_or_add(&mut self.globals.callees, &mut self.function.callees, callee.clone(), |name| name);
+        self.effect(Op::Call(CalleeId(index)), args);
         (0..).zip(results).map(|(result, &ty)| self.emit(Op::Result(result), ty, &[])).collect()
     }
 }

@@ -7,15 +7,15 @@ mod arithmetic;
 mod control;
 mod globals;
 mod holding;
+mod numbering;
 
-use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::rc::Rc;
 
-use hashbrown::HashTable;
-use rustc_hash::FxHasher;
-
-use crate::{Alu, Flags, Function, Inst, InstId, Name, Op, OriginId, Origins, Parameter, Type, Value, Values};
+use self::numbering::{Key, Numbering};
+use crate::{
+    Alu, Flags, Function, Inst, InstId, Name, Op, OriginId, Origins, Parameter, Type, Value, Values, map_values,
+};
 
 /// Offers a simpler value in place of an operation that is about to be added.
 pub trait Rules: std::fmt::Debug {
@@ -32,12 +32,8 @@ pub struct Builder {
     /// Given to each instruction that is added, where they mean something to it.
     pub flags: Flags,
     pub rules: Option<Rc<dyn Rules>>,
-    /// Whether a rule is at work. What it builds on the way to its result is no variable's value.
-    is_in_rule: bool,
-    numbered: HashTable<InstId>,
-    /// The arm or loop body that each instruction lies in, and whether each of those is still being written.
-    region_of: Vec<u32>,
-    region_is_open: Vec<bool>,
+    numbering: Numbering,
+    /// The arm or loop body that is being written.
     region: u32,
     frames: Vec<control::Frame>,
     reachable: bool,
@@ -82,16 +78,20 @@ impl Builder {
             origin: OriginId::NONE,
             flags: Flags::empty(),
             rules: None,
-            is_in_rule: false,
-            numbered: HashTable::with_capacity(capacity),
-            region_of: Vec::with_capacity(capacity),
-            region_is_open: vec![true],
+            numbering: Numbering::with_capacity(capacity),
             region: 0,
             frames: Vec::new(),
             reachable: true,
             new_phis: 0..0,
             globals: globals::Index::default(),
         }
+    }
+
+    /// Makes room for this many instructions in all.
+    pub fn reserve(&mut self, capacity: usize) {
+        let more = capacity.saturating_sub(self.insts.len());
+        self.function.insts.reserve(more);
+        self.numbering.reserve(more);
     }
 
     /// Adds a `Return` with no results if the end can be reached.
@@ -111,20 +111,13 @@ impl Builder {
     }
 
     /// Gives a value one more origin, such as the variable that now holds it. Constants have none.
+    #[inline]
     pub fn credit(&mut self, value: Value, origin: OriginId) {
         let Function { insts, origins, .. } = &mut self.function;
         let inst = &mut insts[value.inst().index()];
         if !matches!(inst.op, Op::Const(_) | Op::Undef) {
             inst.origin = origins.merged(inst.origin, origin);
         }
-    }
-
-    /// The origin for what is built or found next. Within a rule it loses its variables, but only once it is needed.
-    fn next_origin(&mut self) -> OriginId {
-        if self.is_in_rule {
-            self.origin = self.function.origins.unheld(self.origin);
-        }
-        self.origin
     }
 
     /// Gives the origin `held` to a value that was built under `work`, and to the parts that it only puts together,
@@ -170,12 +163,12 @@ impl Builder {
             Op::Resource(_) => self.flags & Flags::NON_UNIFORM,
             _ => self.flags & Flags::RELAXED,
         };
-        let mut args = Values::from_slice(args);
-        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        let args = map_values(args, |arg| self.resolve(arg));
         self.add(op, ty, flags, args)
     }
 
     /// Adds an instruction as it is, with no folding or numbering. Its operands must be resolved already.
+    #[inline]
     pub fn append(&mut self, op: Op, ty: Type, args: Values) -> Value {
         debug_assert!(!op.is_control() && op != Op::Phi);
         if self.reachable { Value::whole(self.push(op, ty, self.flags, args), ty.lanes) } else { self.undef(ty) }
@@ -198,43 +191,28 @@ impl Builder {
 
     /// Gives an equal instruction that is still in scope, or adds this one.
     fn number(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> Value {
-        let key = |inst: &Inst| hash_of(inst.op, &inst.args);
-        let hash = hash_of(op, &args);
-        let next = InstId(self.function.insts.len() as u32);
-        let function = &self.function;
-        let is_equal = |&id: &InstId| {
-            let inst = &function[id];
-            inst.op == op && inst.ty == ty && inst.flags == flags && inst.args[..] == args[..]
-        };
-        let known = self.numbered.entry(hash, is_equal, |&id| key(&function[id])).or_insert(next).into_mut();
-        if *known != next && self.region_is_open[self.region_of[known.index()] as usize] {
-            let value = Value::whole(*known, ty.lanes);
-            if !matches!(op, Op::Const(_) | Op::Undef) {
-                let origin = self.next_origin();
-                self.credit(value, origin);
-            }
+        let is_everywhere = matches!(op, Op::Const(_) | Op::Undef);
+        let (region, origin) = if is_everywhere { (0, OriginId::NONE) } else { (self.region, self.origin) };
+        self.number_in(region, Inst { op, ty, flags, origin, args })
+    }
+
+    #[inline(always)]
+    fn number_in(&mut self, region: u32, inst: Inst) -> Value {
+        let Inst { op, ty, flags, origin, .. } = inst;
+        let insts = &mut self.function.insts;
+        if let Some(known) = self.numbering.find_or_push(insts, Key { op, ty, flags, args: &inst.args }, region) {
+            let value = Value::whole(known, ty.lanes);
+            self.credit(value, origin);
             return value;
         }
-        *known = next;
-        Value::whole(self.push(op, ty, flags, args), ty.lanes)
+        insts.push(inst);
+        Value::whole(InstId(insts.len() as u32 - 1), ty.lanes)
     }
 
+    #[inline(always)]
     fn push(&mut self, op: Op, ty: Type, flags: Flags, args: Values) -> InstId {
-        let is_everywhere = matches!(op, Op::Const(_) | Op::Undef);
-        self.region_of.push(if is_everywhere { 0 } else { self.region });
-        let origin = if is_everywhere { OriginId::NONE } else { self.next_origin() };
-        self.function.insts.push(Inst { op, ty, flags, origin, args });
+        self.numbering.push(self.region);
+        self.function.insts.push(Inst { op, ty, flags, origin: self.origin, args });
         InstId(self.function.insts.len() as u32 - 1)
     }
-}
-
-/// Leaves out the type, which seldom tells two instructions apart.
-fn hash_of(op: Op, args: &[Value]) -> u64 {
-    let mut hasher = FxHasher::default();
-    match op {
-        Op::Alu(op) => op.hash(&mut hasher),
-        _ => op.hash(&mut hasher),
-    }
-    args.iter().for_each(|arg| arg.hash(&mut hasher));
-    hasher.finish()
 }

@@ -117,6 +117,11 @@ impl Affinity {
         }
     }
 
+    /// Whether anything bears on where the value goes.
+    pub fn has_plans(&self, value: Value) -> bool {
+        !matches!(self.entries[value.index()], Entry { wish: Wish::None, plan: None, .. })
+    }
+
     /// The starts that would save a copy, the nearest plan first.
     pub fn hints(&self, value: Value) -> impl Iterator<Item = u16> {
         self.chain(value).flat_map(|(at, offset)| {

@@ -83,8 +83,9 @@ impl Bank {
         let lowest_ceiling = ceilings().min().unwrap_or(0);
         let mut bank = Self { file, limit, reserved, fixed_end: 0, least_limit: 0, slack: 0, size, lowest_ceiling };
         let mut most = Load::ZERO;
+        let loads = bank.loads(function);
         for inst in function.insts() {
-            most = most.max(bank.needed_alone(function, inst));
+            most = most.max(bank.needed_alone(&loads, inst));
         }
         most += bank.reserved_load();
         if !most.fits(bank.capacity(size)) || bank.fixed_end > size {
@@ -123,10 +124,10 @@ impl Bank {
     }
 
     /// Also notes how far the instruction's fixed operands reach.
-    fn needed_alone<O: Opcode>(&mut self, function: &Function<O>, inst: &Inst<O>) -> Load {
+    fn needed_alone<O: Opcode>(&mut self, loads: &[Load], inst: &Inst<O>) -> Load {
         let (mut before, mut after) = (Load::ZERO, Load::ZERO);
         for def in &inst.defs {
-            let load = self.load::<O>(function.shape(def.value));
+            let load = loads[def.value.index()];
             after += load;
             match def.constraint {
                 Constraint::Fixed(unit) if load != Load::ZERO => self.reach(unit, load),
@@ -137,7 +138,7 @@ impl Bank {
         }
         for (index, src) in inst.srcs.iter().enumerate().filter(|_| !inst.is_phi()) {
             let Some(value) = src.value() else { continue };
-            let load = self.load::<O>(function.shape(value));
+            let load = loads[value.index()];
             if inst.srcs[..index].iter().all(|earlier| earlier.value() != Some(value)) {
                 before += load;
             }

@@ -19,22 +19,29 @@ pub struct Registers {
     /// For each unit, the values that cover it.
     covers: Vec<u32>,
     used: Units,
+    count: u16,
 }
 
 impl Registers {
     pub fn new(values: usize) -> Self {
         let covers = vec![0; Units::CAPACITY.into()];
-        Self { residents: Vec::new(), indices: vec![0; values], covers, used: Units::default() }
+        Self { residents: Vec::new(), indices: vec![0; values], covers, used: Units::default(), count: 0 }
     }
 
     pub fn used(&self) -> &Units {
         &self.used
     }
 
+    /// How many units are used.
+    pub fn count(&self) -> u16 {
+        self.count
+    }
+
     pub fn residents(&self) -> &[Resident] {
         &self.residents
     }
 
+    #[inline]
     pub fn start(&self, value: Value) -> Option<u16> {
         let resident = self.residents.get(self.indices[value.index()] as usize)?;
         (resident.value == value).then_some(resident.start)
@@ -43,7 +50,10 @@ impl Registers {
     pub fn occupy(&mut self, value: Value, start: u16, footprint: u16) {
         self.indices[value.index()] = self.residents.len() as u32;
         self.residents.push(Resident { value, start, footprint });
-        self.covers[start.into()..(start + footprint).into()].iter_mut().for_each(|covers| *covers += 1);
+        for covers in &mut self.covers[start.into()..(start + footprint).into()] {
+            self.count += u16::from(*covers == 0);
+            *covers += 1;
+        }
         self.used.insert(start, footprint);
     }
 
@@ -57,17 +67,20 @@ impl Registers {
         if let Some(moved) = self.residents.get(index as usize) {
             self.indices[moved.value.index()] = index;
         }
-        for unit in start..start + footprint {
-            self.covers[usize::from(unit)] -= 1;
-            if self.covers[usize::from(unit)] == 0 {
-                self.used.remove(unit, 1);
+        self.used.remove(start, footprint);
+        self.count -= footprint;
+        for (unit, covers) in (start..).zip(&mut self.covers[start.into()..(start + footprint).into()]) {
+            *covers -= 1;
+            if *covers > 0 {
+                self.used.insert(unit, 1);
+                self.count += 1;
             }
         }
     }
 
     pub fn clear(&mut self) {
-        while let Some(resident) = self.residents.last() {
-            self.release(resident.value);
-        }
+        self.residents.clear();
+        self.covers.fill(0);
+        (self.used, self.count) = Default::default();
     }
 }

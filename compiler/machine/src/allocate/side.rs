@@ -14,7 +14,9 @@ pub fn allocate<O: Opcode>(function: &mut Function<O>) -> Result<(), Error> {
     if values.is_empty() {
         return Ok(());
     }
-    let mut side = Side { values, held: Vec::new(), instances: Vec::new(), block: BlockId(0), out: Vec::new() };
+    let is_side: Vec<bool> = function.values.iter().map(|value| value.shape.class.is_in::<O>(File::Side)).collect();
+    let (held, instances, restored) = Default::default();
+    let mut side = Side { values, held, instances, block: BlockId(0), position: 0, restored };
     let mut exits: Vec<Vec<Held>> = Vec::with_capacity(function.blocks.len());
     for id in function.block_ids() {
         let preds = &function[id].preds;
@@ -22,14 +24,22 @@ pub fn allocate<O: Opcode>(function: &mut Function<O>) -> Result<(), Error> {
         let inherited = preds.first().and_then(|pred| exits.get(pred.index()));
         side.held = inherited.map_or_else(Vec::new, |exit| exit.iter().filter(in_all).copied().collect());
         side.block = id;
-        side.out.reserve(function[id].insts.len());
-        for inst in std::mem::take(&mut function[id].insts) {
-            for value in inst.uses() {
-                side.values.get_mut(&value).and_then(|info| info.uses.pop());
+        for (position, inst) in function[id].insts.iter_mut().enumerate() {
+            if inst.uses().chain(inst.defs.first().map(|def| def.value)).any(|value| is_side[value.index()]) {
+                for value in inst.uses() {
+                    side.values.get_mut(&value).and_then(|info| info.uses.pop());
+                }
+                side.position = position;
+                side.place(inst, None, &[])?;
             }
-            side.emit(inst, None, &[])?;
         }
-        function[id].insts = std::mem::take(&mut side.out);
+        if !side.restored.is_empty() {
+            let mut restored = side.restored.drain(..).peekable();
+            for (position, inst) in std::mem::take(&mut function[id].insts).into_iter().enumerate() {
+                let before = std::iter::from_fn(|| restored.next_if(|next| next.0 == position));
+                function[id].insts.extend(before.map(|(_, again)| again).chain([inst]));
+            }
+        }
         exits.push(std::mem::take(&mut side.held));
     }
     for instance in side.instances.iter().rev().filter(|instance| !instance.is_read) {
@@ -86,12 +96,15 @@ struct Side<O: Opcode> {
     held: Vec<Held>,
     instances: Vec<Instance>,
     block: BlockId,
-    out: Vec<Inst<O>>,
+    /// Of the instruction at hand, in its block as it was.
+    position: usize,
+    /// The instructions that are made again in this block, each with the position that it goes before.
+    restored: Vec<(usize, Inst<O>)>,
 }
 
 impl<O: Opcode> Side<O> {
-    /// Emits an instruction after whatever restores its sources, leaving the `pinned` registers alone.
-    fn emit(&mut self, mut inst: Inst<O>, fixed: Option<u16>, pinned: &[Reg]) -> Result<(), Error> {
+    /// Restores an instruction's sources and places its result, leaving the `pinned` registers alone.
+    fn place(&mut self, inst: &mut Inst<O>, fixed: Option<u16>, pinned: &[Reg]) -> Result<(), Error> {
         let mut kept: SmallVec<[Reg; 4]> = pinned.into();
         for fixed_first in [true, false] {
             for src in inst.srcs.iter_mut().filter(|src| src.fixed.is_some() == fixed_first) {
@@ -106,9 +119,9 @@ impl<O: Opcode> Side<O> {
             def.reg = self.choose(def.value, fixed, pinned)?;
             self.held.retain(|held| held.reg != def.reg);
             self.held.push(Held { reg: def.reg, value: def.value, instance: self.instances.len() });
-            self.instances.push(Instance { block: self.block, position: self.out.len(), is_read: false });
+            let position = self.position + self.restored.len();
+            self.instances.push(Instance { block: self.block, position, is_read: false });
         }
-        self.out.push(inst);
         Ok(())
     }
 
@@ -123,7 +136,8 @@ impl<O: Opcode> Side<O> {
             if fixed.is_some() {
                 again.defs[0].constraint = Constraint::Any;
             }
-            self.emit(again, fixed, pinned)?;
+            self.place(&mut again, fixed, pinned)?;
+            self.restored.push((self.position, again));
         }
     }
 

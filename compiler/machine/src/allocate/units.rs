@@ -13,26 +13,38 @@ impl Units {
         self.0[usize::from(unit / 64)] >> (unit % 64) & 1 == 1
     }
 
+    /// The words that a run lies in, each with the run's bits there.
+    #[inline]
+    fn masks(start: u16, size: u16, mut visit: impl FnMut(usize, u64)) {
+        let (mut unit, end) = (usize::from(start), usize::from(start + size));
+        while unit < end {
+            let count = (end - unit).min(64 - unit % 64);
+            visit(unit / 64, u64::MAX >> (64 - count) << (unit % 64));
+            unit += count;
+        }
+    }
+
+    #[inline]
     pub fn insert(&mut self, start: u16, size: u16) {
-        (start..start + size).for_each(|unit| self.0[usize::from(unit / 64)] |= 1 << (unit % 64));
+        Self::masks(start, size, |word, mask| self.0[word] |= mask);
     }
 
+    #[inline]
     pub fn remove(&mut self, start: u16, size: u16) {
-        (start..start + size).for_each(|unit| self.0[usize::from(unit / 64)] &= !(1 << (unit % 64)));
+        Self::masks(start, size, |word, mask| self.0[word] &= !mask);
     }
 
-    pub fn count(&self) -> u16 {
-        self.0.iter().map(|word| word.count_ones() as u16).sum()
-    }
-
+    #[inline]
     pub fn is_free(&self, start: u16, size: u16) -> bool {
-        !(start..start + size).any(|unit| self.contains(unit))
+        let mut taken = 0;
+        Self::masks(start, size, |word, mask| taken |= self.0[word] & mask);
+        taken == 0
     }
 
     /// The lowest aligned run of units outside the set, between `from` and `end`.
     pub fn gap(&self, mut from: u16, end: u16, size: u16, align: u16) -> Option<u16> {
         loop {
-            let start = self.next_free(from)?.next_multiple_of(align);
+            let start = (self.next_free(from)? + align - 1) & !(align - 1);
             if start + size > end {
                 return None;
             }

@@ -152,7 +152,7 @@ impl<O: Opcode> From<Value> for Src<O> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Inst<O: Opcode> {
     pub op: Op<O>,
     pub defs: SmallVec<[Def; 1]>,
@@ -160,6 +160,25 @@ pub struct Inst<O: Opcode> {
     pub origin: OriginId,
     /// The units of the main file that are in use here. Set by allocation.
     pub live_units: u16,
+}
+
+impl<O: Opcode> Clone for Inst<O> {
+    /// Copies the operands whole, where a derived one would go through them.
+    #[inline]
+    fn clone(&self) -> Self {
+        if let ([def], [first, .., last]) = (&self.defs[..], &self.srcs[..])
+            && !self.srcs.spilled()
+        {
+            let srcs = SmallVec::from_buf_and_len([*first, self.srcs[1], *last], self.srcs.len());
+            return Self { op: self.op.clone(), defs: SmallVec::from_buf([*def]), srcs, ..*self };
+        }
+        Self {
+            op: self.op.clone(),
+            defs: SmallVec::from_slice(&self.defs),
+            srcs: SmallVec::from_slice(&self.srcs),
+            ..*self
+        }
+    }
 }
 
 impl<O: Opcode> Inst<O> {

@@ -1,7 +1,5 @@
 //! The dependence graph of a run of instructions.
 
-use smallvec::SmallVec;
-
 use crate::mir::{Effects, Inst, Opcode, Value};
 
 /// An instruction's index in the original order.
@@ -45,6 +43,7 @@ impl Adjacency {
         Self { starts, edges: grouped }
     }
 
+    #[inline]
     fn of(&self, node: Node) -> &[Edge] {
         &self.edges[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
@@ -59,7 +58,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn builder(nodes: usize) -> GraphBuilder {
-        GraphBuilder { nodes, edges: Vec::with_capacity(nodes * 2) }
+        GraphBuilder { nodes, edges: Vec::with_capacity(nodes * 4) }
     }
 
     /// Starts the graph of SSA instructions with their data edges and the order of their [`Effects`].
@@ -70,7 +69,7 @@ impl Graph {
         mut latency: impl FnMut(Node, Node, usize) -> u32,
     ) -> GraphBuilder {
         let mut builder = Self::builder(body.len());
-        let mut accesses = Accesses::new(u16::BITS as usize);
+        producers.accesses.clear();
         producers.base = producers.next;
         producers.next += body.len() as u32;
         for (node, inst) in body.iter().enumerate() {
@@ -79,7 +78,7 @@ impl Graph {
                     builder.add(producer, node, latency(producer, node, index));
                 }
             }
-            accesses.apply(&mut builder, node, inst.effects(), 0);
+            producers.accesses.apply(&mut builder, node, inst.effects(), 0);
             for def in &inst.defs {
                 producers.positions[def.value.index()] = producers.base + node as u32;
             }
@@ -95,10 +94,12 @@ impl Graph {
         self.len() == 0
     }
 
+    #[inline]
     pub fn successors(&self, node: Node) -> &[Edge] {
         self.successors.of(node)
     }
 
+    #[inline]
     pub fn predecessors(&self, node: Node) -> &[Edge] {
         self.predecessors.of(node)
     }
@@ -122,6 +123,7 @@ pub struct GraphBuilder {
 
 impl GraphBuilder {
     /// Keeps `before` ahead of `after`. An edge from a node to itself is ignored.
+    #[inline]
     pub fn add(&mut self, before: Node, after: Node, latency: u32) {
         let (before, after) = (before as u32, after as u32);
         match self.edges.last_mut() {
@@ -144,11 +146,12 @@ pub struct Producers {
     positions: Vec<u32>,
     base: u32,
     next: u32,
+    accesses: Accesses,
 }
 
 impl Producers {
     pub fn new(values: usize) -> Self {
-        Self { positions: vec![0; values], base: 1, next: 1 }
+        Self { positions: vec![0; values], base: 1, next: 1, accesses: Accesses::new(u16::BITS as usize) }
     }
 
     pub fn get(&self, value: Value) -> Option<Node> {
@@ -161,55 +164,74 @@ impl Producers {
 #[derive(Debug)]
 pub struct Accesses {
     resources: Vec<Resource>,
+    /// Each read, with the index of the next of the same resource.
+    reads: Vec<(u32, u32)>,
+    block: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
 struct Resource {
-    writer: Option<u32>,
-    readers: SmallVec<[u32; 4]>,
+    /// What it says holds only in this block.
+    block: u32,
+    writer: u32,
+    /// The ends of the chain of reads since that write.
+    first_read: u32,
+    last_read: u32,
+}
+
+impl Resource {
+    const UNTOUCHED: Self = Self { block: 0, writer: NONE, first_read: NONE, last_read: NONE };
 }
 
 impl Accesses {
     pub fn new(resources: usize) -> Self {
-        Self { resources: vec![Resource::default(); resources] }
+        Self { resources: vec![Resource::UNTOUCHED; resources], reads: Vec::new(), block: 0 }
     }
 
     /// Forgets everything, for the next block.
     pub fn clear(&mut self) {
-        for resource in &mut self.resources {
-            resource.writer = None;
-            resource.readers.clear();
-        }
+        self.reads.clear();
+        self.block += 1;
     }
 
-    /// Forgets only these, which is quicker where a block touches few of many.
-    pub fn forget(&mut self, resources: impl Iterator<Item = usize>) {
-        for index in resources {
-            self.resources[index].writer = None;
-            self.resources[index].readers.clear();
-        }
-    }
-
-    pub fn last_writer(&self, resource: usize) -> Option<Node> {
-        self.resources[resource].writer.map(|node| node as Node)
+    #[inline]
+    fn state(&self, resource: usize) -> Resource {
+        let state = self.resources[resource];
+        if state.block == self.block { state } else { Resource { block: self.block, ..Resource::UNTOUCHED } }
     }
 
     /// `latency` gets the last writer.
+    #[inline]
     pub fn read(&mut self, graph: &mut GraphBuilder, node: Node, resource: usize, latency: impl FnOnce(Node) -> u32) {
-        if let Some(writer) = self.last_writer(resource) {
-            graph.add(writer, node, latency(writer));
+        let (mut state, read) = (self.state(resource), self.reads.len() as u32);
+        if state.writer != NONE {
+            graph.add(state.writer as Node, node, latency(state.writer as Node));
         }
-        self.resources[resource].readers.push(node as u32);
+        match self.reads.get_mut(state.last_read as usize) {
+            Some((_, next)) => *next = read,
+            None => state.first_read = read,
+        }
+        self.reads.push((node as u32, NONE));
+        self.resources[resource] = Resource { last_read: read, ..state };
     }
 
+    #[inline]
     pub fn write(&mut self, graph: &mut GraphBuilder, node: Node, resource: usize) {
-        let resource = &mut self.resources[resource];
-        for earlier in resource.writer.replace(node as u32).into_iter().chain(resource.readers.drain(..)) {
-            graph.add(earlier as Node, node, 0);
+        let Resource { writer, first_read: mut read, .. } = self.state(resource);
+        if writer != NONE {
+            graph.add(writer as Node, node, 0);
         }
+        while let Some(&(reader, next)) = self.reads.get(read as usize) {
+            graph.add(reader as Node, node, 0);
+            read = next;
+        }
+        self.resources[resource] = Resource { block: self.block, writer: node as u32, ..Resource::UNTOUCHED };
     }
 
     /// Orders an instruction's effects, whose bit 0 is resource `first`.
+    #[inline]
     pub fn apply(&mut self, graph: &mut GraphBuilder, node: Node, effects: Effects, first: usize) {
         let mut touched = if effects == Effects::UNORDERED { 0 } else { effects.reads | effects.writes };
         while touched != 0 {

@@ -45,14 +45,18 @@ impl<'a> List<'a> {
             direction,
             blockers: (0..graph.len()).map(blockers).collect(),
             earliest: vec![0; graph.len()],
-            ready: Vec::new(),
+            ready: Vec::with_capacity(graph.len().min(CAPACITY)),
             waiting: BinaryHeap::new(),
             order: Vec::with_capacity(graph.len()),
             clock: 0,
         };
-        let roots = (0..graph.len()).filter(|&node| list.blockers[node] == 0);
-        list.waiting = roots.map(|node| Reverse(list.distance(node))).collect();
-        list.top_up();
+        for distance in 0..graph.len() {
+            match list.distance(distance) {
+                node if list.blockers[node] > 0 => {}
+                node if list.ready.len() < WINDOW => list.ready.push(node),
+                _ => list.waiting.push(Reverse(distance)),
+            }
+        }
         list
     }
 
@@ -75,6 +79,7 @@ impl<'a> List<'a> {
     }
 
     /// The cycles that `node` would wait if it issued now.
+    #[inline]
     pub fn delay(&self, node: Node) -> u32 {
         self.earliest[node].saturating_sub(self.clock)
     }
@@ -140,13 +145,15 @@ impl<'a> List<'a> {
 }
 
 /// Rearranges `items` so that the one at `order[i]` comes to lie at `i`.
-pub fn reorder<T>(items: &mut [T], order: &[Node]) {
-    let mut placed = vec![false; items.len()];
+pub fn reorder<T>(items: &mut [T], mut order: Vec<Node>) {
     for start in 0..items.len() {
         let mut at = start;
-        while !std::mem::replace(&mut placed[at], true) && order[at] != start {
-            items.swap(at, order[at]);
-            at = order[at];
+        loop {
+            let from = std::mem::replace(&mut order[at], at);
+            // This swaps large items where they lie, which the slice's own method does not.
+            let (false, Ok([here, there])) = (from == start, items.get_disjoint_mut([at, from])) else { break };
+            std::mem::swap(here, there);
+            at = from;
         }
     }
 }

@@ -9,7 +9,7 @@
 //! while let Some(node) = policy.best(list.ready()) {
 //!     list.issue(node, cycles);
 //! }
-//! reorder(body, &list.finish());
+//! reorder(body, list.finish());
 //! ```
 //!
 //! Nodes are indices into any slice of instructions, so the same loop serves a family's own type after allocation.

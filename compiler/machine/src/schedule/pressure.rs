@@ -43,7 +43,7 @@ pub fn lower_pressure<O: Opcode>(function: &mut Function<O>, urgency: impl Fn(&I
                 (urgency(&body[node]), live.growth(&body[node]), age(position, node))
             };
             let Some((_, &node)) = list.ready().iter().enumerate().min_by_key(key) else {
-                reorder(body, &list.finish());
+                reorder(body, list.finish());
                 break;
             };
             pressure += live.pass(&body[node]);

@@ -11,7 +11,7 @@ mod range;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
-use spillscope_ir::{Alu, Builder, Domain, Flags, Function, Op, Rules, Shape, Type, Value, Values, eval};
+use spillscope_ir::{Alu, Builder, Domain, Flags, Function, Op, Rules, Shape, Type, Value, Values, eval, map_values};
 
 use crate::{Profile, lower};
 
@@ -46,15 +46,21 @@ impl Rules for Algebra {
             _ if ty.bits == 1 => boolean::simplify(b, op, args),
             _ => integer::simplify(b, op, args),
         };
-        simpler.or_else(|| lower::operation(b, self, op, ty, args))
+        simpler.or_else(|| lower::is_lacking(b, self, op, ty, args).then(|| lower::operation(b, self, op, ty, args))?)
     }
+}
+
+/// How many steps back through an operation's operands its rules can look.
+#[inline]
+pub(crate) fn reach_of_rules(op: Alu) -> u8 {
+    if matches!(op, Alu::FAdd | Alu::FMul | Alu::FNeg) { 3 } else { range::DEPTH as u8 + 1 }
 }
 
 pub(crate) fn scalarise(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> Value {
     let (lanes, is_precise) = (args[0].lanes(), b.flags.contains(Flags::PRECISE));
     let mut each = |op, lane| {
-        let operands: Values = args.iter().map(|arg| arg.lane(lane)).collect();
-        b.emit(Op::Alu(op), ty.with_lanes(1), &operands)
+        let operands = map_values(args, |arg| b.resolve(arg.lane(lane)));
+        b.resolved_alu(op, ty.with_lanes(1), operands)
     };
     let (mut parts, join): (Values, _) = match op {
         Alu::FDot => {
@@ -66,8 +72,9 @@ pub(crate) fn scalarise(b: &mut Builder, op: Alu, ty: Type, args: &[Value]) -> V
         Alu::All => (args[0].scalars().collect(), Alu::And),
         Alu::Any => (args[0].scalars().collect(), Alu::Or),
         _ => {
-            let parts: Values = (0..lanes).map(|lane| each(op, lane)).collect();
-            return b.vec(&parts);
+            let mut parts = [args[0]; 4];
+            (0..lanes).for_each(|lane| parts[usize::from(lane)] = each(op, lane));
+            return b.vec(&parts[..lanes.into()]);
         }
     };
     if is_precise {
@@ -81,6 +88,7 @@ pub(crate) trait Patterns {
     /// The operands, if `op` gives the value and may be rewritten.
     fn operands<const N: usize>(&self, value: Value, op: Alu) -> Option<[Value; N]>;
 
+    #[inline(always)]
     fn operand(&self, value: Value, op: Alu) -> Option<Value> {
         self.operands(value, op).map(|[operand]| operand)
     }
@@ -88,32 +96,30 @@ pub(crate) trait Patterns {
     /// The other operand and the constant, if `op` gives the value with a constant second.
     fn with_constant(&self, value: Value, op: Alu) -> Option<(Value, Value)>;
 
-    fn is_constant(&self, value: Value) -> bool;
-
     fn is_float(&self, value: Value, number: f64) -> bool;
 
     fn is_int(&self, value: Value, number: i64) -> bool;
 }
 
 impl Patterns for Function {
+    #[inline(always)]
     fn operands<const N: usize>(&self, value: Value, op: Alu) -> Option<[Value; N]> {
         let def = self.def(value);
         let is_rounded =
             matches!(op, Alu::FAdd | Alu::FMul | Alu::FRcp | Alu::FSqrt | Alu::FRsq | Alu::FExp2 | Alu::FLog2);
-        (def.op == Op::Alu(op) && !(is_rounded && def.flags.contains(Flags::PRECISE)))
-            .then(|| std::array::from_fn(|index| self.resolve(value.of(def.args[index]))))
+        if !def.is(op) || is_rounded && def.flags.contains(Flags::PRECISE) {
+            return None;
+        }
+        let mut operands = [value; N];
+        for (operand, &arg) in operands.iter_mut().zip(&def.args[..N]) {
+            *operand = self.resolve(value.of(arg));
+        }
+        Some(operands)
     }
 
+    #[inline(always)]
     fn with_constant(&self, value: Value, op: Alu) -> Option<(Value, Value)> {
         self.operands(value, op).filter(|&[_, second]| self.is_constant(second)).map(Into::into)
-    }
-
-    fn is_constant(&self, value: Value) -> bool {
-        match self.def(value).op {
-            Op::Const(_) => true,
-            Op::Vec => self.constants(value).is_some(),
-            _ => false,
-        }
     }
 
     fn is_float(&self, value: Value, number: f64) -> bool {

@@ -3,7 +3,7 @@
 use spillscope_ir::{Alu, Function, Op, Value};
 
 /// How far back to look. It bounds the work for each question.
-const DEPTH: u32 = 4;
+pub(super) const DEPTH: u32 = 4;
 
 /// Bounds on every lane that is not NaN.
 #[derive(Clone, Copy, Debug)]

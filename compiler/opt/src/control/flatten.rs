@@ -47,7 +47,7 @@ struct Contents {
 }
 
 pub(crate) fn flatten(code: Code, limits: Limits, rules: Option<Rc<dyn Rules>>) -> Code {
-    if !code.has_branch {
+    if !code.live.has_branch {
         return code;
     }
     let plans = plan(&code, limits);

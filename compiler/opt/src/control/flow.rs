@@ -24,7 +24,9 @@ impl Flow {
         let mut exits = vec![Exits::empty(); code.function.insts.len()];
         let mut open: Vec<usize> = Vec::new();
         let mut is_reached = true;
-        for (id, inst) in code.insts().filter(|(_, inst)| inst.op.is_control()) {
+        for (id, inst) in
+            code.structure.markers().filter(|&id| code.live.is_live(id)).map(|id| (id, &code.function[id]))
+        {
             let found = match inst.op {
                 Op::If | Op::Loop => {
                     open.push(id.index());

@@ -9,7 +9,7 @@ use super::flow::{Exits, Flow};
 use crate::code::Code;
 
 pub(crate) fn lower_returns(code: Code) -> Code {
-    if !code.has_branch && !code.has_loop {
+    if !code.live.has_branch && !code.live.has_loop {
         return code;
     }
     let flow = Flow::of(&code);

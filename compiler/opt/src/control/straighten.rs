@@ -16,24 +16,26 @@ use crate::code::Code;
 const MOST_JUMPS: u32 = 64;
 
 pub(crate) fn straighten(code: Code, rules: Option<Rc<dyn Rules>>) -> Code {
-    if !code.has_loop {
+    if !code.live.has_loop {
+        return code;
+    }
+    let mut jumps = Vec::new();
+    for id in code.structure.markers().filter(|&id| code.live.is_live(id) && matches!(code.function[id].op, Op::Loop)) {
+        let end = code.structure.partner(id);
+        let last = (id.0..end.0).rev().map(|at| code.function[InstId(at)].op).find(|op| op.is_control());
+        let jump = match code.structure.jumps(id) {
+            (0, 1..=MOST_JUMPS) => Op::Break,
+            (1, _) if last == Some(Op::Continue) => continue,
+            (1..=MOST_JUMPS, _) => Op::Continue,
+            _ => continue,
+        };
+        jumps.resize(code.function.insts.len(), None);
+        jumps[id.index()] = Some(jump);
+    }
+    if jumps.is_empty() {
         return code;
     }
     let flow = Flow::of(&code);
-    let mut jumps = vec![None; code.function.insts.len()];
-    for (id, _) in code.insts().filter(|(_, inst)| inst.op == Op::Loop) {
-        let end = code.structure.partner(id);
-        let last = (id.0..end.0).rev().map(|at| code.function[InstId(at)].op).find(|op| op.is_control());
-        jumps[id.index()] = match code.structure.jumps(id) {
-            (0, 1..=MOST_JUMPS) => Some(Op::Break),
-            (1, _) if last == Some(Op::Continue) => None,
-            (1..=MOST_JUMPS, _) => Some(Op::Continue),
-            _ => None,
-        };
-    }
-    if jumps.iter().all(Option::is_none) {
-        return code;
-    }
     let end = InstId(code.function.insts.len() as u32);
     code.rewrite(rules, |rw| {
         rw.copy_constants();

@@ -33,13 +33,13 @@ struct Plan {
 
 /// Also says whether any loop was unrolled.
 pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>) -> (Code, bool) {
-    if !code.has_loop {
+    if !code.live.has_loop {
         return (code, false);
     }
     let mut innermost = Vec::new();
     let mut latest = None;
-    for (id, inst) in code.insts() {
-        match inst.op {
+    for id in code.structure.markers().filter(|&id| code.live.is_live(id)) {
+        match code.function[id].op {
             Op::Loop => latest = Some(id),
             Op::EndLoop => innermost.extend(latest.take()),
             _ => {}
@@ -58,6 +58,7 @@ pub(crate) fn unroll(code: Code, profile: &Profile, rules: Option<Rc<dyn Rules>>
         return (code, false);
     }
     let code = code.rewrite(rules, |rw| {
+        rw.reserve(size);
         rw.copy_constants();
         let mut next = InstId(0);
         for plan in plans {

@@ -2,8 +2,6 @@
 
 use spillscope_ir::{Alu, Builder, Flags, Value};
 
-use crate::algebra::Patterns;
-
 pub(super) fn lower(b: &mut Builder, op: Alu, args: &[Value]) -> Option<Value> {
     let x = args[0];
     Some(match op {

@@ -37,6 +37,11 @@ fn replace(rw: &mut Rewriter<'_>, algebra: &Algebra, hooks: &mut dyn Hooks, id: 
                 _ => rw.emit(op, ty.with_lanes(1), args),
             }))
         }
+        // What the earlier rules would not have touched either is simply copied.
+        Op::Alu(op) if !(algebra.scalar && args[0].lanes() > 1) && !super::is_lacking(rw, algebra, op, ty, &args) => {
+            None
+        }
+        Op::Const(_) | Op::Load(_) => None,
         _ => Some(rw.emit(op, ty, &args)),
     })
 }

@@ -9,7 +9,7 @@ use crate::mir::{Constraint, Def, File, Inst, Op, Opcode, Operand, Reg, Src, Val
 impl<O: Opcode> Assigner<'_, O> {
     pub(super) fn instruction(&mut self, original: &Inst<O>) -> Option<()> {
         let mut inst = original.clone();
-        let before = *self.registers.used();
+        let (before, live_before) = (*self.registers.used(), self.live_units());
         for src in &mut inst.srcs {
             if let Some(value) = src.value().filter(|&value| self.owns(value)) {
                 src.reg = self.reg(value, self.registers.start(value).expect("a source is live"));
@@ -34,11 +34,11 @@ impl<O: Opcode> Assigner<'_, O> {
         let vanishes = (inst.is_copy() || matches!(inst.op, Op::Undef)) && self.owns(inst.defs[0].value);
         if vanishes {
             self.copy_into_results(&inst);
-        } else {
+        } else if !is_placed || is_constrained(&inst) {
             self.bring_sources(&mut inst, &moved_sources);
         }
 
-        let live_units = self.live_units().max(before.count() + self.bank.reserved);
+        let live_units = self.live_units().max(live_before);
         if self.bank.file == File::Main {
             inst.live_units = live_units;
         }
@@ -183,6 +183,11 @@ impl<O: Opcode> Assigner<'_, O> {
             }
         }
     }
+}
+
+fn is_constrained<O: Opcode>(inst: &Inst<O>) -> bool {
+    inst.defs.iter().any(|def| matches!(def.constraint, Constraint::Tied(_)))
+        || inst.srcs.iter().any(|src| src.fixed.is_some())
 }
 
 /// The result whose registers start out holding the source's value.

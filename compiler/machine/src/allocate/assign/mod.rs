@@ -98,7 +98,7 @@ impl<O: Opcode> Assigner<'_, O> {
     }
 
     fn live_units(&self) -> u16 {
-        self.registers.used().count() + self.bank.reserved
+        self.registers.count() + self.bank.reserved
     }
 
     fn start_at_exit(&self, block: BlockId, value: Value) -> Option<u16> {
@@ -111,8 +111,12 @@ impl<O: Opcode> Assigner<'_, O> {
         self.registers.clear();
         while self.loops.pop_if(|(end, _)| *end < id).is_some() {}
         if let Some(&first) = block.preds.iter().min() {
+            // Both lists are in order, and what is live here was live there.
+            let mut there = self.liveness.live_out(first).iter().zip(&self.ends[first.index()].exit);
             for &value in live_in {
-                self.start_at_exit(first, value).inspect(|&start| self.occupy(value, start));
+                if let Some((_, &Some(start))) = there.find(|(other, _)| **other == value) {
+                    self.registers.occupy(value, start, self.function.shape(value).footprint());
+                }
             }
         }
         let phis = block.phis();
@@ -181,6 +185,9 @@ impl<O: Opcode> Assigner<'_, O> {
     fn edge(&mut self, id: BlockId) -> Vec<Inst<O>> {
         let mut out = Vec::new();
         let &[join] = &self.function[id].succs[..] else { return out };
+        if self.ends[join.index()].entry.is_empty() {
+            return out;
+        }
         let index = self.function[join].pred_index(id);
         let kept = self.liveness.live_in(join).iter().map(|&value| (value, Operand::Value(value)));
         let phis = self.function[join].phis().iter().map(|phi| (phi.defs[0].value, phi.srcs[index].operand));

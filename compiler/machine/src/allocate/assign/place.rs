@@ -29,7 +29,8 @@ impl<O: Opcode> Assigner<'_, O> {
 
     /// Follows a plan if there is one, makes one for a vector to come, or else takes any gap.
     pub(super) fn choose(&mut self, value: Value, taken: Units, inst: Option<&Inst<O>>) -> Option<u16> {
-        if let Some(start) = self.affinity.hints(value).find(|&start| self.fits(value, start, &taken)) {
+        let has_plans = self.affinity.has_plans(value);
+        if has_plans && let Some(start) = self.affinity.hints(value).find(|&start| self.fits(value, start, &taken)) {
             return Some(start);
         }
         if let Some((part, distance)) = self.affinity.neighbour(value).filter(|_| self.share_vectors)
@@ -38,7 +39,8 @@ impl<O: Opcode> Assigner<'_, O> {
         {
             return Some(start);
         }
-        if let Some((vector, offset)) = self.affinity.enclosing(self.function, value)
+        if has_plans
+            && let Some((vector, offset)) = self.affinity.enclosing(self.function, value)
             && let Some(start) = self.gap(vector, &taken).filter(|start| self.fits(value, start + offset, &taken))
         {
             return Some(start + offset);
