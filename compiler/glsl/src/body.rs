@@ -34,6 +34,7 @@ pub fn check(item: &Item, declaration: &Declaration, lookup: &dyn Lookup) -> Low
 pub fn lower(item: &Item, declaration: &Declaration, lookup: &dyn Lookup) -> Lowered {
     let mut checker = checked(item, declaration, lookup);
     let mut function = None;
+    checker.failed |= lookup.settings().has_clashing_names;
     if !checker.failed && checker.language.stage.is_none_or(|stage| compiled_stage(stage).is_some()) {
         let lowerer = |key| Lowerer::new(item, &checker.facts, lookup, key);
         let at: NodeId;

@@ -202,6 +202,8 @@ pub struct Settings {
     /// The length of a geometry shader's inputs, or of a tessellation control shader's outputs.
     pub(crate) vertices: Option<u32>,
     pub(crate) workgroup: Option<Workgroup>,
+    /// The IR knows a global by its name alone, so nothing is lowered while one name stands for two.
+    pub(crate) has_clashing_names: bool,
 }
 
 impl Settings {

@@ -23,11 +23,12 @@ struct Surveyor<'a> {
     items: &'a [Arc<Item>],
     declarations: &'a [Arc<Declaration>],
     problems: Vec<UnitProblem>,
+    has_clashing_names: bool,
 }
 
 /// `declarations` has one entry for each item.
 pub fn survey(language: &Language, items: &[Arc<Item>], declarations: &[Arc<Declaration>]) -> Survey {
-    let mut surveyor = Surveyor { language, items, declarations, problems: Vec::new() };
+    let mut surveyor = Surveyor { language, items, declarations, problems: Vec::new(), has_clashing_names: false };
     let bodies = surveyor.check_redeclarations();
     surveyor.check_default_precisions();
     let modes = surveyor.modes();
@@ -35,6 +36,7 @@ pub fn survey(language: &Language, items: &[Arc<Item>], declarations: &[Arc<Decl
         vertices: surveyor.vertices(&modes),
         positions: surveyor.positions(),
         workgroup: surveyor.workgroup(),
+        has_clashing_names: surveyor.has_clashing_names,
         ..Settings::default()
     };
     for (_, kind) in surveyor.kinds() {

@@ -10,14 +10,18 @@ use crate::declaration::{Class, Global, Initial, Kind, Signature};
 impl Surveyor<'_> {
     /// Gives the items that have code, each key once.
     pub(super) fn check_redeclarations(&mut self) -> Vec<(usize, Name)> {
-        let mut names = FxHashMap::with_capacity_and_hasher(self.items.len(), Default::default());
+        let mut names = FxHashMap::<_, &Kind>::with_capacity_and_hasher(self.items.len(), Default::default());
         let mut block_names = Vec::new();
         let mut signatures = FxHashMap::<&Name, &Signature>::default();
         let (mut blocks, mut defined, mut bodies) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
         for ((index, kind), item) in self.kinds().zip(self.items) {
             for name in item.declared_names().into_iter().filter(|name| **name != WORKGROUP_SIZE) {
-                if names.insert(name, kind).is_some_and(|earlier| !self.may_redeclare(earlier, kind)) {
+                if names.get(name).is_some_and(|earlier| !self.may_redeclare(earlier, kind)) {
                     self.reject(index, format!("`{name}` is already declared"));
+                    self.has_clashing_names = true;
+                }
+                if !matches!(kind, Kind::Invalid) {
+                    names.insert(name, kind);
                 }
             }
             match (kind, &item.kind) {
@@ -50,7 +54,7 @@ impl Surveyor<'_> {
         }
         // Vulkan's reference compiler lets a block's instance or member have the block's name.
         for (index, name) in block_names.into_iter().filter(|_| !self.language.dialect.vulkan) {
-            if names.get(name).is_some_and(|other| !matches!(other, Kind::Invalid | Kind::Members(_))) {
+            if names.get(name).is_some_and(|other| !matches!(other, Kind::Members(_))) {
                 self.reject(index, format!("`{name}` names a block, and cannot name anything else outside functions"));
             }
         }
@@ -65,7 +69,7 @@ impl Surveyor<'_> {
             _ => false,
         };
         match (earlier, later) {
-            (Kind::Invalid, _) | (_, Kind::Invalid) => true,
+            (_, Kind::Invalid) => true,
             (Kind::Function(_), Kind::Function(_)) => true,
             (Kind::Function(_), Kind::Variable(_)) | (Kind::Variable(_), Kind::Function(_)) => {
                 self.language.has_function_namespace()

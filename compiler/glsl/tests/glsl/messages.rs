@@ -173,3 +173,10 @@ fn a_mistake_in_one_function_leaves_the_others_lowered() {
         compile_text("#version 330\nint f() { return x; } int g() { return 1; } void main() { g(); }", Stage::Vertex);
     assert_eq!(compiled.functions.iter().map(|function| function.name.as_str()).collect::<Vec<_>>(), ["g()", "main()"]);
 }
+
+#[test]
+fn two_globals_of_one_name_are_never_taken_for_one() {
+    let text = "#version 330\nivec3 a = ivec3(0); int f() { return a.z; } vec2 a = vec2(0); void main() { f(); }";
+    assert_eq!(messages(text, Stage::Vertex), "Error at `a`: `a` is already declared\n");
+    assert!(compile_text(text, Stage::Vertex).functions.is_empty());
+}
