@@ -62,19 +62,11 @@ pub fn scalar(op: Alu, from: u8, to: u8, operands: [u64; 4]) -> u64 {
 
 /// The value that an atomic leaves in memory.
 pub fn atomic(op: Atomic, bits: u8, old: u64, value: u64, expected: u64) -> u64 {
-    let op = match op {
-        Atomic::Exchange => return value,
-        Atomic::CompareSwap => return if old == expected { value } else { old },
-        Atomic::Add => Alu::IAdd,
-        Atomic::IMin => Alu::IMin,
-        Atomic::IMax => Alu::IMax,
-        Atomic::UMin => Alu::UMin,
-        Atomic::UMax => Alu::UMax,
-        Atomic::And => Alu::And,
-        Atomic::Or => Alu::Or,
-        Atomic::Xor => Alu::Xor,
-    };
-    scalar(op, bits, bits, [old, value, 0, 0])
+    match op.arithmetic() {
+        Some(op) => scalar(op, bits, bits, [old, value, 0, 0]),
+        None if op == Atomic::CompareSwap && old != expected => old,
+        None => value,
+    }
 }
 
 fn on_floats(op: Alu, from: u8, to: u8, operands: [u64; 4]) -> u64 {

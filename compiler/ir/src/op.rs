@@ -179,6 +179,23 @@ pub enum Atomic {
     CompareSwap,
 }
 
+impl Atomic {
+    /// What combines the old value with the new. An exchange has none.
+    pub fn arithmetic(self) -> Option<Alu> {
+        Some(match self {
+            Self::Add => Alu::IAdd,
+            Self::IMin => Alu::IMin,
+            Self::IMax => Alu::IMax,
+            Self::UMin => Alu::UMin,
+            Self::UMax => Alu::UMax,
+            Self::And => Alu::And,
+            Self::Or => Alu::Or,
+            Self::Xor => Alu::Xor,
+            Self::Exchange | Self::CompareSwap => return None,
+        })
+    }
+}
+
 bitflags::bitflags! {
     /// Whom a barrier waits for, and which memory it orders.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

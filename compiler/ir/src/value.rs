@@ -62,9 +62,6 @@ pub enum Kind {
 pub struct InstId(pub u32);
 
 impl InstId {
-    /// The most instructions that operands can tell apart. Passes that grow code stop well short of it.
-    pub const LIMIT: u32 = 1 << (32 - Value::INST_SHIFT);
-
     pub const fn index(self) -> usize {
         self.0 as usize
     }

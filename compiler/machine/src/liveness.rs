@@ -37,10 +37,6 @@ impl Liveness {
         self.live_in(block).binary_search(&value).is_ok()
     }
 
-    pub fn is_live_out(&self, block: BlockId, value: Value) -> bool {
-        self.live_out(block).binary_search(&value).is_ok()
-    }
-
     /// Leaves the operands unmarked.
     pub fn across_blocks<O: Opcode>(function: &Function<O>) -> Self {
         let blocks = function.blocks.len();

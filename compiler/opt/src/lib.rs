@@ -39,4 +39,4 @@ pub use rewrite::{Rewriter, Wrapper, rewrite, wrap};
 pub use simplify::{MOST_INSTRUCTIONS, TooLarge, simplify};
 pub use specialise::{Specialised, specialise};
 pub use uniformity::Uniformity;
-pub use usage::{MemoryLayout, Usage, VariableUse};
+pub use usage::{Usage, VariableUse};

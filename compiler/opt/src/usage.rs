@@ -1,6 +1,6 @@
 //! What is still used once dead code has gone, so that a target lays out nothing else.
 
-use spillscope_ir::{Function, Op, ResourceId, ResourceKind, Structure, VariableId};
+use spillscope_ir::{Function, Op, ResourceId, Structure, VariableId};
 
 use crate::Liveness;
 
@@ -19,14 +19,6 @@ pub struct VariableUse {
     pub lanes: u8,
     /// The elements that constant indices reach, in rising order, each with its lanes.
     pub elements: Vec<(u32, u8)>,
-}
-
-/// Where the variables of one memory lie.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct MemoryLayout {
-    /// For each resource of the function. Those of other memories, and unused ones, have none.
-    pub offsets: Vec<Option<u32>>,
-    pub bytes: u32,
 }
 
 impl Usage {
@@ -75,27 +67,5 @@ impl Usage {
 
     pub fn resources(&self) -> impl Iterator<Item = ResourceId> {
         (0..).map(ResourceId).zip(&self.resources).filter(|&(_, &is_used)| is_used).map(|(id, _)| id)
-    }
-
-    pub fn shared_memory(&self, function: &Function) -> MemoryLayout {
-        self.lay_out(function, |kind| {
-            if let ResourceKind::Shared { bytes, align } = kind { Some((bytes, align)) } else { None }
-        })
-    }
-
-    pub fn scratch_memory(&self, function: &Function) -> MemoryLayout {
-        self.lay_out(function, |kind| if let ResourceKind::Scratch { bytes } = kind { Some((bytes, 8)) } else { None })
-    }
-
-    /// Sizes saturate, for the target to refuse.
-    fn lay_out(&self, function: &Function, extent: fn(ResourceKind) -> Option<(u32, u32)>) -> MemoryLayout {
-        let mut layout = MemoryLayout { offsets: vec![None; function.resources.len()], bytes: 0 };
-        for id in self.resources() {
-            if let Some((bytes, align)) = extent(function.resources[id.index()].kind) {
-                let offset = layout.bytes.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
-                (layout.offsets[id.index()], layout.bytes) = (Some(offset), offset.saturating_add(bytes));
-            }
-        }
-        layout
     }
 }

@@ -3,7 +3,7 @@
 //! The threads combine their operands, and the first applies the total. Each then works out what it would have read had
 //! they gone one by one. This needs to know what is uniform, so it runs before the shared pipeline.
 
-use spillscope_ir::{Alu, Atomic, Builder, Builtin, Entry, Function, InstId, Op, Structure, Subgroup, Type, Value};
+use spillscope_ir::{Alu, Builder, Builtin, Entry, Function, InstId, Op, Structure, Subgroup, Type, Value};
 use spillscope_opt::{Uniformity, rewrite};
 
 use super::subgroup::ballot;
@@ -54,7 +54,7 @@ fn plan(function: &Function, entry: Entry) -> Vec<Option<Plan>> {
             }
             Op::EndIf => _ = shared.pop(),
             Op::Atomic(_, atomic) if known != EVERY_AXIS && inst.ty == Type::WORD => {
-                let op = operation(atomic).filter(|_| inst.args[..2].iter().all(|&arg| finder.is_uniform(arg)))?;
+                let op = atomic.arithmetic().filter(|_| inst.args[..2].iter().all(|&arg| finder.is_uniform(arg)))?;
                 let has_uniform_operand = finder.is_uniform(inst.args[2]);
                 return Some(Plan { op, has_uniform_operand, is_read: is_read[id.index()] });
             }
@@ -63,20 +63,6 @@ fn plan(function: &Function, entry: Entry) -> Vec<Option<Plan>> {
         None
     };
     function.ids().map(each).collect()
-}
-
-fn operation(atomic: Atomic) -> Option<Alu> {
-    Some(match atomic {
-        Atomic::Add => Alu::IAdd,
-        Atomic::IMin => Alu::IMin,
-        Atomic::IMax => Alu::IMax,
-        Atomic::UMin => Alu::UMin,
-        Atomic::UMax => Alu::UMax,
-        Atomic::And => Alu::And,
-        Atomic::Or => Alu::Or,
-        Atomic::Xor => Alu::Xor,
-        Atomic::Exchange | Atomic::CompareSwap => return None,
-    })
 }
 
 /// Finds the conditions by which an author has already picked one thread.

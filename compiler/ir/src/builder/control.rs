@@ -174,13 +174,6 @@ impl Builder {
         self.jump(Op::Return, results);
     }
 
-    /// Lets a phi that was just made hold 16 bits, signed if the builder's flags say so. Any other value is left alone.
-    pub fn relax(&mut self, value: Value) {
-        if self.new_phis.contains(&value.inst().0) {
-            self.function.insts[value.inst().index()].flags |= Flags::RELAXED | (self.flags & Flags::SIGNED);
-        }
-    }
-
     /// Sets the origin and flags of a phi that was just made. Any other value is left alone.
     pub fn describe_phi(&mut self, value: Value, origin: OriginId, flags: Flags) {
         if self.new_phis.contains(&value.inst().0) {

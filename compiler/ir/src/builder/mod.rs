@@ -55,21 +55,7 @@ impl Builder {
         Self::starting_with(Function { name, ..Function::default() }, 0)
     }
 
-    /// Starts the next version of a function: its parameters and tables keep their ids, and it has no code.
-    pub fn like(old: &Function) -> Self {
-        let function = Function {
-            name: old.name.clone(),
-            parameters: old.parameters.clone(),
-            insts: Vec::new(),
-            variables: old.variables.clone(),
-            resources: old.resources.clone(),
-            callees: old.callees.clone(),
-            origins: old.origins.clone(),
-        };
-        Self::starting_with(function, old.insts.len())
-    }
-
-    /// As [`Builder::like`], taking the tables instead of copying them. `tables` must have no code.
+    /// Starts a function that has these parameters and tables. `tables` must have no code.
     pub fn starting_with(mut tables: Function, capacity: usize) -> Self {
         debug_assert!(tables.insts.is_empty());
         tables.insts.reserve(capacity);

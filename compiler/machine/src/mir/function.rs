@@ -59,9 +59,6 @@ pub struct Block<O: Opcode> {
     /// Where one thread can come from and go to. Values flow along these edges.
     pub preds: SmallVec<[BlockId; 2]>,
     pub succs: SmallVec<[BlockId; 2]>,
-    /// Where else a diverged wave can go, as from the end of one arm to the start of the other. Hazards flow along
-    /// these too.
-    pub physical_succs: SmallVec<[BlockId; 2]>,
     pub loop_depth: u32,
 }
 
@@ -115,13 +112,7 @@ impl<O: Opcode> Function<O> {
 
     /// Appends an empty block.
     pub fn add_block(&mut self, loop_depth: u32) -> BlockId {
-        self.blocks.push(Block {
-            insts: Vec::new(),
-            preds: SmallVec::new(),
-            succs: SmallVec::new(),
-            physical_succs: SmallVec::new(),
-            loop_depth,
-        });
+        self.blocks.push(Block { insts: Vec::new(), preds: SmallVec::new(), succs: SmallVec::new(), loop_depth });
         BlockId(self.blocks.len() as u32 - 1)
     }
 
@@ -129,10 +120,6 @@ impl<O: Opcode> Function<O> {
     pub fn add_edge(&mut self, from: BlockId, to: BlockId) {
         self[from].succs.push(to);
         self[to].preds.push(from);
-    }
-
-    pub fn add_physical_edge(&mut self, from: BlockId, to: BlockId) {
-        self[from].physical_succs.push(to);
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<O> {

@@ -130,10 +130,6 @@ impl<O: Opcode> Src<O> {
         Self { modifiers, ..self }
     }
 
-    pub fn with_offset(self, offset: u16) -> Self {
-        Self { offset, ..self }
-    }
-
     pub fn fixed_at(self, unit: u16) -> Self {
         Self { fixed: Some(unit), ..self }
     }

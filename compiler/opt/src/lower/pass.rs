@@ -38,7 +38,7 @@ fn replace(rw: &mut Rewriter<'_>, algebra: &Algebra, hooks: &mut dyn Hooks, id: 
             }))
         }
         // What the earlier rules would not have touched either is simply copied.
-        Op::Alu(op) if !(algebra.scalar && args[0].lanes() > 1) && !super::is_lacking(rw, algebra, op, ty, &args) => {
+        Op::Alu(op) if (!algebra.scalar || args[0].lanes() == 1) && !super::is_lacking(rw, algebra, op, ty, &args) => {
             None
         }
         Op::Const(_) | Op::Load(_) => None,
