@@ -137,7 +137,7 @@ impl Index {
         let builtins = variables::names().filter_map(|name| variables::variable(name, language).ok());
         found.extend(builtins.map(|builtin| completion(&builtin.name, describe::global(&builtin))));
         for name in Family::names().filter(|name| Family::named(name).is_some_and(|family| family.is_in(language))) {
-            let first = self.builtin_signatures(name).next().map(|signature| signature.label);
+            let first = self.builtin_signatures(name, &[]).next().map(|it| it.signature.label);
             found.extend(first.map(|detail| completion(name, (SymbolKind::Function, detail))));
         }
         let words = type_names().map(|name| (name, SymbolKind::Type));

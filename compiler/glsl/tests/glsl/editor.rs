@@ -107,6 +107,9 @@ fn the_open_call_shows_its_overloads() {
     assert_eq!(active("void main() { fade(lights[min(0, 1)], /* a, b */ §"), (second.into(), 1));
     assert_eq!(active("void main() { fade(mix(1.0, 2.0, (§"), ("genFType mix(genFType, genFType, genFType)".into(), 2));
     assert_eq!(active("void main() { textureLod(§"), ("vec4 textureLod(sampler2D, vec2, float)".into(), 0));
+    let cube = "uniform samplerCube sky; void main() { textureLod(sky , §";
+    assert_eq!(active(cube), ("vec4 textureLod(samplerCube, vec3, float)".into(), 1));
+    assert_eq!(active("void main() { ivec2 i; max(i + 1, §"), ("genIType max(genIType, genIType)".into(), 1));
 }
 
 #[test]
