@@ -66,6 +66,11 @@ impl Code {
         counts
     }
 
+    /// Lets `pass` change the order, which leaves the rules nothing new to do.
+    pub fn shuffled(self, pass: impl FnOnce(Self) -> Function) -> Self {
+        Self { is_settled: self.is_settled, ..Self::new(pass(self)) }
+    }
+
     /// Drops what is dead.
     pub fn compact(self) -> Function {
         let order = self.live.ids().collect();

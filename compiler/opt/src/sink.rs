@@ -41,10 +41,21 @@ pub(crate) fn sink(code: Code, what: Sink) -> Function {
         inst.args.iter().filter(|_| inst.op != Op::Phi).for_each(|arg| need(&mut needed, arg.inst(), at));
         placed.push((at, id));
     }
-    placed.reverse();
-    placed.sort_by_key(|&(at, _)| at);
-    let order = placed.into_iter().map(|(_, id)| id).collect();
+    let order = by_place(&placed, function.insts.len());
     code.reordered(order)
+}
+
+/// A counting sort. `placed` runs backwards, and those that share a place keep their order.
+fn by_place(placed: &[(u32, InstId)], places: usize) -> Vec<InstId> {
+    let mut ends = vec![0_u32; places];
+    placed.iter().for_each(|&(at, _)| ends[at as usize] += 1);
+    (1..places).for_each(|at| ends[at] += ends[at - 1]);
+    let mut order = vec![InstId(0); placed.len()];
+    for &(at, id) in placed {
+        ends[at as usize] -= 1;
+        order[ends[at as usize] as usize] = id;
+    }
+    order
 }
 
 fn moves(function: &Function, inst: &Inst, what: Sink) -> bool {

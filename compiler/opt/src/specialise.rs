@@ -97,7 +97,7 @@ pub fn specialise(
     code = flatten(code, limits, late.rules());
     if profile.reassociates {
         // Drivers sink first, which orders the terms, and takes some loads into branches that the preamble cannot reach.
-        code = reassociate(Code::new(sink(code, profile.sink)), late);
+        code = reassociate(code.shuffled(|code| sink(code, profile.sink)), late);
     }
     if !late.scalar {
         code = vectorise(code);

@@ -113,11 +113,17 @@ pub(crate) fn select(
         has_shuffles: false,
         stack_arrays: Vec::new(),
     };
-    selector.code[BlockId(0)].insts.reserve(ir.insts.len().min(256));
     selector.push(Inst::new(mir::Op::Input, [], [], OriginId::NONE));
     selector.plan_inputs()?;
     selector.plan_outputs()?;
+    let markers: Vec<_> = structure.markers().collect();
     for id in live.ids() {
+        // Machine instructions are large, so a block gets its room at once.
+        let insts = &mut selector.code[selector.block].insts;
+        if insts.len() == insts.capacity() && !ir[id].op.is_control() {
+            let end = markers.get(markers.partition_point(|&marker| marker < id)).unwrap_or(&id);
+            insts.reserve(end.index() - id.index());
+        }
         selector.origin = ir[id].origin;
         selector.instruction(id).map_err(|error| Unsupported { origin: ir[id].origin, ..error })?;
     }

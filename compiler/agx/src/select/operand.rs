@@ -1,7 +1,7 @@
 //! Sources, vectors, and the emitting of instructions.
 
 use smallvec::SmallVec;
-use spillscope_ir::{self as ir, Alu, InstId, Op};
+use spillscope_ir::{self as ir, Alu, InstId};
 use spillscope_machine::mir::{self, Def, Shape, Value};
 
 use super::Selector;
@@ -67,7 +67,7 @@ impl<'a> Selector<'a> {
     /// The operands of a value, if this operation gives it.
     pub(super) fn made_by(&self, value: ir::Value, op: Alu) -> Option<&'a [ir::Value]> {
         let def = self.ir.def(value);
-        (def.op == Op::Alu(op)).then_some(&def.args[..])
+        def.is(op).then_some(&def.args[..])
     }
 
     pub(super) fn is_used_once(&self, value: ir::Value) -> bool {
@@ -90,7 +90,8 @@ impl<'a> Selector<'a> {
 
     fn pseudo(&mut self, op: mir::Op<Operation>, shape: Shape, sources: &[Src]) -> Value {
         let value = self.add_value(shape);
-        self.push(Inst::new(op, [value.into()], sources.iter().copied(), self.origin));
+        let (defs, srcs) = (SmallVec::from_buf([value.into()]), SmallVec::from_slice(sources));
+        self.push(Inst { op, defs, srcs, origin: self.origin, live_units: 0 });
         value
     }
 
