@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lsp_types::Url;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use spillscope_queries::{STACK_BYTES, Snapshot, Workspace, guarded};
+use spillscope_queries::answers::Analysis;
+use spillscope_queries::{STACK_BYTES, Snapshot, Variants, Workspace, guarded};
 use tokio::sync::{Notify, oneshot};
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -20,16 +21,21 @@ pub struct Workers {
     answers: ThreadPool,
     /// Trying fixes takes many compilations, which must not hold up anything else.
     searches: ThreadPool,
+    /// Compiles the other targets while an answer compiles the first. Its work never takes the state's lock.
+    targets: ThreadPool,
 }
 
 impl Workers {
     const ANSWERING: usize = 3;
+    /// With the answering thread, enough for the default targets.
+    const AHEAD: usize = 2;
 
     pub fn new() -> io::Result<Self> {
         let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         Ok(Self {
             answers: pool(Self::ANSWERING).map_err(io::Error::other)?,
             searches: pool(1).map_err(io::Error::other)?,
+            targets: pool(Self::AHEAD).map_err(io::Error::other)?,
         })
     }
 }
@@ -78,6 +84,15 @@ pub struct World<'a> {
     pub saved: &'a Snapshot,
     pub open: &'a Open,
     pub editor: Editor,
+    targets: &'a ThreadPool,
+}
+
+impl World<'_> {
+    /// Compiles one variant for all its targets at once.
+    pub fn analyse(&self, path: &Path, variant: Option<&str>) -> Analysis {
+        self.snapshot.head_starts(path, variant).into_iter().for_each(|work| self.targets.spawn(work));
+        self.snapshot.analyse(path, Variants::One(variant))
+    }
 }
 
 impl Session {
@@ -148,10 +163,11 @@ impl Session {
     fn attempt<T>(&self, question: &impl Fn(&World<'_>) -> T) -> Option<std::result::Result<T, String>> {
         let state = self.state();
         let (snapshot, saved, open) = (state.workspace.snapshot(), state.saved.snapshot(), state.open.clone());
-        let editor = state.editor;
+        let (editor, targets) = (state.editor, &self.workers.targets);
         drop(state);
-        snapshot
-            .unless_cancelled(|snapshot| guarded(|| question(&World { snapshot, saved: &saved, open: &open, editor })))
+        snapshot.unless_cancelled(|snapshot| {
+            guarded(|| question(&World { snapshot, saved: &saved, open: &open, editor, targets }))
+        })
     }
 
     /// Cleans up, and says whether the editor asked to shut down.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lsp_types::{Position, Range, Url};
 use spillscope_queries::answers::{Compiled, Shader};
-use spillscope_queries::{FileId, Module, Source, Span, Variants};
+use spillscope_queries::{FileId, Module, Source, Span};
 
 use crate::convert;
 use crate::document::Document;
@@ -95,7 +95,7 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn of(world: &'a World<'a>, uri: &Url) -> Option<Self> {
         let text = Text::of(world, uri)?;
-        let current = world.snapshot.analyse(&text.root, Variants::One(text.variant())).shaders.pop()?;
+        let current = world.analyse(&text.root, text.variant()).shaders.pop()?;
         let has_figures = current.entries.iter().any(|compiled| compiled.result.is_ok());
         let mut memory = text.document.memory();
         if has_figures {

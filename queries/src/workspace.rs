@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use salsa::Setter;
+use salsa::{Database as _, Setter};
 use spillscope_ir::Function;
 
 use crate::answers::{Analysis, Compiled, Message, Shader, Suggestion};
@@ -13,6 +13,7 @@ use crate::database::{Database, Db, Execution, File, Overrides};
 use crate::files::{Contents, normalise};
 use crate::front::{FileKind, front};
 use crate::glsl;
+use crate::guard::guarded;
 use crate::module::{Failure, Module};
 use crate::pipeline::{self, Closures};
 use crate::plan::{PlannedVariant, plan};
@@ -50,6 +51,11 @@ impl Workspace {
         if **input.settings(&self.current.db) != overrides {
             input.set_settings(&mut self.current.db).to(Arc::new(overrides));
         }
+    }
+
+    /// Frees the stages before finished programs, as any change does.
+    pub fn trim(&mut self) {
+        self.current.db.trigger_lru_eviction();
     }
 
     /// Gives a file this text, whatever is on disk.
@@ -183,6 +189,23 @@ impl Snapshot {
             }
         };
         Analysis { settings: plan.settings.clone(), problem, shaders: planned.into_iter().map(shader).collect() }
+    }
+
+    /// For each target but the first, work that another thread can do ahead of [`Self::analyse`]. Each holds a snapshot.
+    pub fn head_starts(&self, path: &Path, variant: Option<&str>) -> Vec<impl FnOnce() + Send + use<>> {
+        let file = self.file(path);
+        let targets = self.planned(file, variant).map_or(0, |planned| planned.builds.len());
+        let head_start = |target: usize| {
+            let (snapshot, variant) = (Snapshot { db: self.db.clone() }, variant.map(str::to_owned));
+            let compile = move |snapshot: &Snapshot| {
+                let build = snapshot.planned(file, variant.as_deref())?.builds[target];
+                Some(pipeline::entry_points(&snapshot.db, build).len())
+            };
+            // `analyse` meets any fault again, and reports it.
+            move || drop(snapshot.unless_cancelled(|snapshot| guarded(|| compile(snapshot))))
+        };
+        // `analyse` starts from the other end.
+        (1..targets).rev().map(head_start).collect()
     }
 
     /// Runs only the front end.

@@ -1,13 +1,13 @@
 //! Compiles many shaders on all cores, and hands the results over in order.
 //!
-//! Each job has a database of its own, which is dropped with it, so memory does not grow with the number of files. A
-//! job holds a few variants of one file, which share the functions that their defines leave alone.
+//! A job holds a few variants of one file. A thread keeps its database for a few jobs, which share the functions that
+//! they have in common, and then drops it, so memory does not grow with the number of files.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, mpsc};
 
-use spillscope_queries::answers::Analysis;
+use spillscope_queries::answers::{Analysis, Shader};
 use spillscope_queries::{STACK_BYTES, Settings, Variants, Workspace, guarded, normalise};
 
 use super::inputs::{self, Input};
@@ -17,6 +17,8 @@ use super::timings::TimingsReport;
 use super::{Error, Outcome, Status};
 
 const VARIANTS_IN_A_JOB: usize = 16;
+/// A database is dropped once it has compiled a job's worth of variants, or this much source and machine code.
+const BYTES_IN_A_DATABASE: usize = 1 << 20;
 
 /// Some or all of a file's variants, compiled.
 pub struct Unit<'a> {
@@ -36,6 +38,13 @@ struct Job<'a> {
     settings: Settings,
     variant_count: usize,
     is_last: bool,
+}
+
+/// A thread's database, with how much it has compiled.
+struct Used {
+    workspace: Workspace,
+    variants: usize,
+    bytes: usize,
 }
 
 /// What a command does with the shaders that `paths` stand for: `work` on any thread, then `sink` in order.
@@ -64,9 +73,9 @@ pub fn compile_with<T: Send>(
         .flat_map(move |(position, input)| plan(&planner, &overrides, options, input, position));
     let progress = Progress::new(inputs.len());
     let mut any_job = false;
-    let perform = |job: Job<'_>| {
+    let perform = |kept: &mut Option<Used>, job: Job<'_>| {
         let (position, name) = (job.position, job.input.name());
-        (position, guarded(|| perform(job, &work)).map_err(|fault| format!("{name}: {fault}")))
+        (position, guarded(|| perform(kept, job, &work)).map_err(|fault| format!("{name}: {fault}")))
     };
     in_order(jobs, options.jobs(), perform, |(position, result)| {
         any_job = true;
@@ -112,22 +121,44 @@ fn plan<'a>(
 }
 
 /// Gives nothing for an include file in a folder, as the shaders that include it cover it.
-fn perform<T>(job: Job<'_>, work: &impl Fn(Unit<'_>) -> T) -> Option<T> {
+fn perform<T>(kept: &mut Option<Used>, job: Job<'_>, work: &impl Fn(Unit<'_>) -> T) -> Option<T> {
     let Job { input, settings, variant_count, is_last, .. } = job;
-    let workspace = Workspace::new(settings);
+    let fresh = || Used { workspace: Workspace::new(settings.clone()), variants: 0, bytes: 0 };
+    let Used { mut workspace, variants, bytes } = kept.take().unwrap_or_else(fresh);
+    workspace.set_overrides(settings);
     let analysis = workspace.analyse(&input.path, Variants::All);
-    let is_wanted = !input.is_covered_by_others(&analysis, &workspace);
-    is_wanted.then(|| work(Unit { input, analysis, workspace: &workspace, variant_count, is_last }))
+    if input.is_covered_by_others(&analysis, &workspace) {
+        return None;
+    }
+    let (variants, bytes) = (variants + analysis.shaders.len().max(1), size_of(&analysis).map(|size| bytes + size));
+    let result = work(Unit { input, analysis, workspace: &workspace, variant_count, is_last });
+    if let Some(bytes) = bytes.filter(|&bytes| bytes < BYTES_IN_A_DATABASE && variants < VARIANTS_IN_A_JOB) {
+        workspace.trim();
+        *kept = Some(Used { workspace, variants, bytes });
+    }
+    Some(result)
 }
 
-fn in_order<J: Send, T: Send>(
+/// The bytes of source and of machine code. A shader that failed has no size: it may have grown to a limit.
+fn size_of(analysis: &Analysis) -> Option<usize> {
+    let of_shader = |shader: &Shader| {
+        let code: Option<usize> = shader.entries.iter().map(|it| Some(it.program()?.code.len())).sum();
+        let source: usize = shader.module.files.iter().map(|file| file.text.len()).sum();
+        code.filter(|&code| code > 0).map(|code| code + source)
+    };
+    analysis.shaders.iter().map(of_shader).sum()
+}
+
+/// Each thread has its own state for `perform`.
+fn in_order<S: Default, J: Send, T: Send>(
     mut jobs: impl Iterator<Item = J> + Send,
     threads: usize,
-    perform: impl Fn(J) -> T + Sync,
+    perform: impl Fn(&mut S, J) -> T + Sync,
     mut sink: impl FnMut(T) -> Result<(), Error>,
 ) -> Result<(), Error> {
     if threads == 1 {
-        return jobs.try_for_each(|job| sink(perform(job)));
+        let mut state = S::default();
+        return jobs.try_for_each(|job| sink(perform(&mut state, job)));
     }
     let queue = Mutex::new(jobs.enumerate());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -135,8 +166,11 @@ fn in_order<J: Send, T: Send>(
         let (sender, results) = mpsc::sync_channel(threads);
         for _ in 0..threads {
             let (sender, perform) = (sender.clone(), &perform);
-            let worker =
-                move || std::iter::from_fn(next).try_for_each(|(index, job)| sender.send((index, perform(job))).ok());
+            let worker = move || {
+                let mut state = S::default();
+                std::iter::from_fn(next)
+                    .try_for_each(|(index, job)| sender.send((index, perform(&mut state, job))).ok())
+            };
             std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker)?;
         }
         drop(sender);
