@@ -9,9 +9,11 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 TARGETS = ("a630", "g13", "t860")
+PAIRS = 7
 HEADER = """#version 310 es
 precision highp float;
 uniform vec4 weights[16];
@@ -48,6 +50,12 @@ def compiled(cost: Cost) -> Cost:
     return cost
 
 
+def median_pair(first: Callable[[], Cost], second: Callable[[], Cost], key: Callable[[Cost], float]) -> tuple[Cost, Cost]:
+    """Runs the two in turn, as a virtual machine's speed drifts, and keeps the pair with the median ratio."""
+    pairs = [(compiled(first()), compiled(second())) for _ in range(PAIRS)]
+    return sorted(pairs, key=lambda pair: key(pair[0]) / key(pair[1]))[PAIRS // 2]
+
+
 def step(index: int) -> str:
     return f"v = fract(v.yzwx * weights[{index % 16}] + {index}.5) * v;"
 
@@ -78,8 +86,8 @@ def length(binary: Path, folder: Path) -> dict[str, float]:
         for path, size in zip(paths, (200, 2000), strict=True):
             path.write_text(HEADER + shape(size))
         for target in TARGETS:
-            runs = ([compiled(stats(binary, "--target", target, "-j", "1", path)) for _ in range(5)] for path in paths)
-            short, long = (min(costs, key=lambda cost: cost.processor_s) for costs in runs)
+            few, many = (partial(stats, binary, "--target", target, "-j", "1", path) for path in paths)
+            short, long = median_pair(few, many, lambda cost: cost.processor_s)
             times.append(long.processor_s / short.processor_s)
             memories.append(long.peak_mib / short.peak_mib)
             print(f"{shape.__name__} on {target}: {1000 * short.processor_s:.0f} ms to {1000 * long.processor_s:.0f} ms,",
@@ -93,8 +101,8 @@ def variants(binary: Path, folder: Path) -> dict[str, float]:
     (folder / "many.frag").write_text(HEADER + main_of(body))
     rows = (f'v{index} = {{ TAPS = {1 + index % 8}, GAIN = "{index}.5" }}\n' for index in range(10_000))
     (folder / "spillscope.toml").write_text("[variants]\n" + "".join(rows))
-    runs = ([compiled(stats(binary, "-t", "a630", "-j", jobs, folder / "many.frag")) for _ in range(3)] for jobs in "12")
-    one, two = (min(costs, key=lambda cost: cost.wall_s) for costs in runs)
+    alone, shared = (partial(stats, binary, "-t", "a630", "-j", jobs, folder / "many.frag") for jobs in "12")
+    one, two = median_pair(alone, shared, lambda cost: cost.wall_s)
     return {
         "variants": len(two.records),
         "seconds": round(two.wall_s, 2),
