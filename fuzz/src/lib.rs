@@ -12,7 +12,7 @@ pub fn check_spans(parse: &Parse, spans: impl IntoIterator<Item = Span>) {
     }
 }
 
-/// The decoded words cover the bytes, and each valid one encodes to bytes that decode as it did.
+/// The decoded words cover the bytes up to any padding, and each valid one encodes to bytes that decode as it did.
 pub fn check_decoder(target: &dyn Target, code: &[u8]) {
     let mut end = 0;
     for word in target.decode(code) {
@@ -28,5 +28,5 @@ pub fn check_decoder(target: &dyn Target, code: &[u8]) {
             assert_eq!(first, second);
         }
     }
-    assert_eq!(end, code.len());
+    assert!(code[end..].iter().all(|&byte| byte == 0), "nothing is decoded from {end}");
 }

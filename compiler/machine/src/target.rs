@@ -82,7 +82,7 @@ pub trait Target: Send + Sync {
 
     fn encode(&self, allocated: &Staged) -> Result<Program, Unsupported>;
 
-    /// Decodes any bytes, whoever made them.
+    /// Decodes any bytes, whoever made them. Zeros that only pad the end may be left out.
     fn decode(&self, code: &[u8]) -> Vec<Word>;
 
     /// Decodes any bytes and encodes the result, for checking the table against other compilers' code.

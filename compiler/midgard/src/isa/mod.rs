@@ -69,6 +69,16 @@ mod tests {
     }
 
     #[test]
+    fn only_zeros_after_the_last_bundle_are_padding() {
+        let spans = |code: &[u8]| words(code).iter().map(|word| (word.offset, word.length)).collect::<Vec<_>>();
+        let mut code = [0; 2 * QUADWORD + 1];
+        code[QUADWORD + 1] = 1;
+        assert_eq!(spans(&code), [(0, 16), (16, 16)]);
+        code[2 * QUADWORD] = 1;
+        assert_eq!(spans(&code), [(0, 16), (16, 16), (32, 1)]);
+    }
+
+    #[test]
     fn an_immediate_survives_both_encodings() {
         for body in [AluBody::Vector(Vector::default()), AluBody::Scalar(Scalar::default())] {
             for value in [0, 1, 0x20, 0x7ff, 0x3c00, 0xa5c3, 0xffff] {
