@@ -63,6 +63,7 @@ fn front<'db>(imported: Imported) -> Front<'db> {
         files: files.into_iter().map(|file| Source::new(file.path, file.text)).collect(),
         diagnostics,
         failure,
+        guess: None,
         functions: infos,
         entry_points: points.map(|it| EntryPoint { name: it.name, function: it.function, entry: it.entry }).collect(),
         stage: None,

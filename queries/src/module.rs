@@ -15,6 +15,8 @@ pub struct Module {
     pub diagnostics: Vec<Diagnostic>,
     /// Why nothing in the unit can be compiled, apart from what is wrong in single functions.
     pub failure: Option<Failure>,
+    /// A guess that was made in order to read the text. It may be the cause of errors, so the first one states it.
+    pub guess: Option<String>,
     pub functions: Vec<FunctionInfo>,
     pub entry_points: Vec<EntryPoint>,
     /// In a language whose files have one stage, that stage.
@@ -113,6 +115,7 @@ impl Module {
             files: vec![root],
             diagnostics: if let Failure::Reported(diagnostic) = &failure { vec![diagnostic.clone()] } else { vec![] },
             failure: Some(failure),
+            guess: None,
             functions: Vec::new(),
             entry_points: Vec::new(),
             stage: None,

@@ -211,6 +211,17 @@ fn an_old_desktop_shader_needs_no_version() {
 }
 
 #[test]
+fn the_first_error_says_that_the_version_was_guessed() {
+    let text = "precision highp float;\nvoid main() { gl_FragColor = round(gl_FragCoord) + trunc(gl_FragCoord); }";
+    let folder = Folder::with(&[("guessed.frag", text), ("stated.frag", &format!("#version 100\n{text}"))]);
+    let notes = |file: &str| folder.run(&format!("check {file}")).stdout.matches("read as GLSL ES 1.00").count();
+    assert_eq!([notes("guessed.frag"), notes("stated.frag")], [1, 0]);
+
+    folder.write("spillscope.toml", "version = \"100\"");
+    assert_eq!(notes("guessed.frag"), 0);
+}
+
+#[test]
 fn an_include_may_hold_main() {
     let shader = fragment("#define TINT vec4(1.0)\n#include \"body.glsl\"");
     let folder = Folder::with(&[("a.frag", &shader), ("body.glsl", "void main() { colour = TINT * gl_FragCoord; }")]);

@@ -148,6 +148,7 @@ impl Message {
             Severity::Warning => Code::Warning,
         };
         let mut message = Self::new(code, module.locate(diagnostic.at), diagnostic.message.clone());
+        message.notes.extend(module.guess.clone().filter(|_| module.first_error() == Some(diagnostic)));
         message.related.extend(diagnostic.related.iter().map(|(at, text)| (module.locate(*at), text.clone())));
         if let Some(definition) = module.language.macro_behind(diagnostic.at).map(|span| module.locate(span))
             && message.related.iter().all(|(at, _)| *at != definition)

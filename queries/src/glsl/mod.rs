@@ -166,6 +166,7 @@ pub(crate) fn front<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Front<'db> {
         files: parse.files.iter().map(|file| Source::new(file.path.clone(), file.text.clone())).collect(),
         diagnostics,
         failure,
+        guess: version::doubt(parse, unit.recipe(db)),
         functions: survey.bodies.iter().map(function).collect(),
         entry_points: entry_point.into_iter().collect(),
         stage: blend.map(|entry| entry.stage).or(stage.and_then(glsl::compiled_stage)),

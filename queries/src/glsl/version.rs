@@ -5,6 +5,7 @@ use spillscope_glsl_syntax::{Parse, Stage, Version};
 use spillscope_source::Severity;
 
 use super::table::{Table, globals};
+use crate::settings::Recipe;
 
 /// Engines often add the `#version` line themselves. Without one a file is GLSL ES 1.00, unless it plainly is not.
 pub(super) fn likely_version(text: &str, stage: Option<Stage>) -> Version {
@@ -36,9 +37,7 @@ pub(super) fn second_guess(
     stage: Option<Stage>,
     mut parse_as: impl FnMut(Version) -> Parse,
 ) -> Option<Parse> {
-    let has_version =
-        parse.files.iter().any(|file| file.text.lines().any(|line| line.trim_start().starts_with("#version")));
-    if parse.dialect.since(130, 300) || has_version {
+    if !is_old_and_unstated(parse) {
         return None;
     }
     let names = || parse.items.iter().flat_map(|item| globals(item));
@@ -49,6 +48,21 @@ pub(super) fn second_guess(
     }
     // A `precision` statement is a syntax error in 1.10, so a file that is plainly ES stays so.
     Some(parse_as(Version::desktop(110))).filter(|older| fits(older, stage)).or(desktop)
+}
+
+/// Says so if an old version was guessed. A new one accepts nearly everything.
+pub(super) fn doubt(parse: &Parse, recipe: &Recipe) -> Option<String> {
+    (recipe.version.is_none() && is_old_and_unstated(parse)).then(|| {
+        let version = parse.dialect.version;
+        format!(
+            "With no `#version`, this is read as {version}. If your engine adds one, set `version` in spillscope.toml."
+        )
+    })
+}
+
+fn is_old_and_unstated(parse: &Parse) -> bool {
+    let states_one = |text: &str| text.lines().any(|line| line.trim_start().starts_with("#version"));
+    !parse.dialect.since(130, 300) && !parse.files.iter().any(|file| states_one(&file.text))
 }
 
 fn fits(parse: &Parse, stage: Option<Stage>) -> bool {
