@@ -11,7 +11,7 @@ const QUAD: u8 = 4;
 impl Lowering<'_> {
     pub(super) fn subgroup(&mut self, b: &mut Builder, kind: Subgroup, args: &[Value]) -> Option<Value> {
         Some(match kind {
-            Subgroup::Elect => self.elect(b),
+            Subgroup::Elect => elect(b),
             Subgroup::Any => {
                 let set = ballot(b, args[0]);
                 with(b, Alu::INe, set, 0)
@@ -33,11 +33,6 @@ impl Lowering<'_> {
         })
     }
 
-    fn elect(&mut self, b: &mut Builder) -> Value {
-        let place = self.register(b, SpecialRegister::ActiveIndex, 16);
-        with(b, Alu::IEq, place, 0)
-    }
-
     fn scalar(&mut self, b: &mut Builder, kind: Subgroup, value: Value, operand: Option<Value>) -> Value {
         let lane = self.register(b, SpecialRegister::Lane, 32);
         let thread = match (kind, operand) {
@@ -48,7 +43,7 @@ impl Lowering<'_> {
                 return b.alu(op, &[before, value]);
             }
             (Subgroup::BroadcastFirst, _) => {
-                let is_first = self.elect(b);
+                let is_first = elect(b);
                 let set = ballot(b, is_first);
                 let first = b.alu(Alu::UFindMsb, &[set]);
                 return moved(b, Subgroup::Broadcast, value, Some(first));
@@ -70,6 +65,13 @@ impl Lowering<'_> {
         }
         result.unwrap_or(value)
     }
+}
+
+/// A register counts the active threads before this one. It is read as a scan, which no pass moves across a branch.
+fn elect(b: &mut Builder) -> Value {
+    let one = b.int(16, 1);
+    let place = b.emit(Op::Subgroup(Subgroup::ExclusiveScan(Alu::IAdd)), Type::scalar(16), &[one]);
+    with(b, Alu::IEq, place, 0)
 }
 
 pub(super) fn ballot(b: &mut Builder, condition: Value) -> Value {

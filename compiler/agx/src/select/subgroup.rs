@@ -5,7 +5,7 @@ use spillscope_machine::target::Unsupported;
 
 use super::operand::{literal_bits, small};
 use super::{Result, Selector};
-use crate::isa::{Field, Opcode, Operation, ReduceOp, SIMD_WIDTH, Shuffle, Size};
+use crate::isa::{Field, Opcode, Operation, ReduceOp, SIMD_WIDTH, Shuffle, Size, SpecialRegister};
 use crate::operation::Src;
 
 fn reduction(op: Alu) -> Option<Operation> {
@@ -43,6 +43,9 @@ impl Selector<'_> {
             }
             Subgroup::Reduce(op, cluster) => {
                 self.emit(reduction(op).ok_or_else(lacking)?.with(Field::Simd, cluster == 0), size, &[value])
+            }
+            Subgroup::ExclusiveScan(Alu::IAdd) if literal_bits(value) == Some(1) => {
+                self.special_register(SpecialRegister::ActiveIndex, size)
             }
             Subgroup::ExclusiveScan(op) => self.emit(
                 reduction(op).ok_or_else(lacking)?.with(Field::Simd, true).with(Field::Prefix, true),

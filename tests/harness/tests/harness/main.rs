@@ -3,3 +3,4 @@ mod graphics;
 mod piglit;
 mod random;
 mod stages;
+mod subgroups;
