@@ -166,6 +166,11 @@ impl mir::Opcode for Operation {
         matches!(self.template.opcode, End | Br | Braa | Brao | Bany | Ball | Getone | Shps | Shpe | Predt)
     }
 
+    /// `(ul)` releases `a0.x` at its last reader in each block.
+    fn outlives_block(class: Class) -> bool {
+        class != class::INDEX
+    }
+
     fn prefers_source_register(&self) -> bool {
         (1..=4).contains(&self.template.opcode.category())
     }

@@ -278,6 +278,8 @@ impl<'a> Selector<'a> {
         let def = self.ir.function.def(scalar);
         match def.op {
             Op::Const(bits) => Source::immediate((bits >> (32 * word)) as u32, def.ty.bits < 32),
+            // Logic relies on a boolean being 0 or 1, even where its other operand decides.
+            Op::Undef if def.ty.bits == 1 => Source::immediate(0, true),
             Op::Undef => Source { half: def.ty.bits < 32, ..Source::UNDEFINED },
             _ => {
                 let first = self.ir.first_source[scalar.inst().index()] as usize;

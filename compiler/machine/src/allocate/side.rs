@@ -23,6 +23,7 @@ pub fn allocate<O: Opcode>(function: &mut Function<O>) -> Result<(), Error> {
         let in_all = |held: &&Held| preds.iter().all(|pred| exits.get(pred.index()).is_some_and(|e| e.contains(held)));
         let inherited = preds.first().and_then(|pred| exits.get(pred.index()));
         side.held = inherited.map_or_else(Vec::new, |exit| exit.iter().filter(in_all).copied().collect());
+        side.held.retain(|held| O::outlives_block(held.reg.class));
         side.block = id;
         for (position, inst) in function[id].insts.iter_mut().enumerate() {
             if inst.uses().chain(inst.defs.first().map(|def| def.value)).any(|value| is_side[value.index()]) {

@@ -40,6 +40,11 @@ pub trait Opcode: Clone + Debug {
     fn prefers_source_register(&self) -> bool {
         false
     }
+
+    /// Whether a side class's registers keep their values from one block to the next.
+    fn outlives_block(_: Class) -> bool {
+        true
+    }
 }
 
 /// A kind of register: an index into [`Opcode::CLASSES`], or [`Class::MEMORY`].

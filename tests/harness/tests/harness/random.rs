@@ -27,8 +27,10 @@ fn machine_code_keeps_the_results_of_random_shaders_even_when_it_spills() {
 #[test]
 fn shaders_that_once_failed() {
     // An indexed read of consts after the preamble has stored some; a default block whose every load is folded away;
-    // a branch on two predicates, one of them undefined where the other decides.
-    for (target, seed) in [("a630", 689), ("a630", 5514), ("g13", 5541), ("a630", 6123)] {
+    // a branch on two predicates, one of them undefined where the other decides, and the same with `or`; a predicate
+    // that is made again in a later block, from an indexed const.
+    let failures = [("a630", 689), ("a630", 5514), ("g13", 5541), ("a630", 6123), ("a660", 12404), ("a660", 14152)];
+    for (target, seed) in failures {
         assert_agree(&[target.parse().unwrap()], seed..seed + 1);
     }
 }
