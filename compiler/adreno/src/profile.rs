@@ -19,6 +19,7 @@ pub(crate) fn profile(gpu: &Gpu, stage: Stage) -> Profile {
         divides_by_multiplying: true,
         half,
         flatten_limit: 16,
+        flattens_uniforms_late: true,
         unrolls_uniform_indexing: true,
         unrolls_texture_indexing: true,
         arrays: Arrays::Indexed,

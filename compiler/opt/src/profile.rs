@@ -21,6 +21,8 @@ pub struct Profile {
     pub flatten_limit: u32,
     /// A lower limit for a branch that loads a uniform.
     pub flatten_limit_with_uniforms: u32,
+    /// Whether such a branch waits until sines and divisions are lowered, and so counts all their operations.
+    pub flattens_uniforms_late: bool,
     /// Whether a loop is unrolled whatever its cost when its counter indexes a uniform array or a block.
     pub unrolls_uniform_indexing: bool,
     /// The same for an array of textures.
@@ -45,6 +47,7 @@ impl Profile {
         loads_inputs_first: true,
         flatten_limit: 64,
         flatten_limit_with_uniforms: u32::MAX,
+        flattens_uniforms_late: false,
         unrolls_uniform_indexing: false,
         unrolls_texture_indexing: false,
         arrays: Arrays::Indexed,

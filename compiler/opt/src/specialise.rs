@@ -79,7 +79,10 @@ pub fn specialise(
         Algebra { profile: *profile, scalar: profile.scalarise == Scalarise::BeforeUnrolling, lowers_integers: false };
     let late = Algebra { scalar: profile.scalarise != Scalarise::Never, lowers_integers: true, ..early };
     let limits = Limits { operations: profile.flatten_limit, with_uniforms: profile.flatten_limit_with_uniforms };
-    let early_limits = if early.scalar == late.scalar { limits } else { VECTOR_LIMITS };
+    let mut early_limits = if early.scalar == late.scalar { limits } else { VECTOR_LIMITS };
+    if profile.flattens_uniforms_late {
+        early_limits.with_uniforms = 0;
+    }
 
     let mut code = between(enter(shader, early))?;
     for _ in 0..MOST_UNROLLING_ROUNDS {

@@ -139,3 +139,16 @@ fn medium_precision_ends_the_spills_of_the_example_for_one_conversion_a_value() 
     assert!(high.spills > 0 && medium.spills == 0);
     assert!(medium.instructions <= high.instructions + 2 * 22 * 4, "{medium:?} {high:?}");
 }
+
+#[test]
+fn a_branch_that_reads_a_uniform_counts_all_of_its_sines() {
+    let is_flattened = |rate: &str| {
+        let text = format!(
+            "#version 300 es
+            precision highp float; uniform float time; in vec4 v; out float colour;
+            void main() {{ colour = v.y > 0.5 ? sin(v.x * {rate}) * cos(v.z * {rate}) : v.w; }}"
+        );
+        listing(&A630, &compile(&A630, Stage::Fragment, &text)).contains("sel.")
+    };
+    assert_eq!([is_flattened("v.w"), is_flattened("time")], [true, false]);
+}

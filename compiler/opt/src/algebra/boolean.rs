@@ -4,7 +4,7 @@ use spillscope_ir::{Alu, Builder, Domain, Flags, Op, Type, Value};
 
 use super::float::is_nan;
 use super::range::Range;
-use super::{Patterns, through_choice};
+use super::{Patterns, indicator, through_choice};
 
 pub(super) fn simplify(b: &mut Builder, op: Alu, args: &[Value]) -> Option<Value> {
     match (op, args) {
@@ -18,7 +18,7 @@ pub(super) fn simplify(b: &mut Builder, op: Alu, args: &[Value]) -> Option<Value
             None => (x == y).then(|| b.boolean(op == Alu::IEq)),
         },
         (_, &[x, y]) => through_choice(b, op, Type::BOOL, args).or_else(|| match op.reads() {
-            Domain::Float => compare_floats(b, op, x, y),
+            Domain::Float => indicator::compare(b, op, x, y).or_else(|| compare_floats(b, op, x, y)),
             _ => compare_integers(b, op, x, y),
         }),
         _ => None,
@@ -85,9 +85,8 @@ fn select(b: &mut Builder, condition: Value, x: Value, y: Value) -> Option<Value
     }
     match b.bits(x) {
         1 => select_booleans(b, condition, x, y),
-        bits @ (16 | 32) if b.is_float(x, 1.0) && b.is_int(y, 0) => Some(b.convert(Alu::B2F, bits, condition)),
         bits @ 8.. if b.is_int(x, 1) && b.is_int(y, 0) => Some(b.convert(Alu::B2I, bits, condition)),
-        _ => select_extreme(b, condition, x, y),
+        _ => indicator::select(b, condition, x, y).or_else(|| select_extreme(b, condition, x, y)),
     }
 }
 

@@ -109,10 +109,6 @@ fn multiply(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
         let product = b.fmul(constant, y);
         return is_ordinary(b, product).then(|| b.fmul(inner, product));
     }
-    if let (Some(first), Some(second)) = (b.operand(x, Alu::B2F), b.operand(y, Alu::B2F)) {
-        let both = b.and(first, second);
-        return Some(b.convert(Alu::B2F, b.bits(x), both));
-    }
     b.operand(x, Alu::FSqrt).filter(|_| x == y).map(|square| b.fabs(square))
 }
 

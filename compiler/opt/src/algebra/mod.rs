@@ -5,6 +5,7 @@
 mod boolean;
 mod convert;
 mod float;
+mod indicator;
 mod integer;
 mod range;
 
@@ -42,7 +43,7 @@ impl Rules for Algebra {
         let simpler = match (op.shape(), op.reads()) {
             (Shape::Converted | Shape::Doubled | Shape::Halved, _) => convert::simplify(b, op, ty, args),
             (Shape::Bool | Shape::Last, _) => boolean::simplify(b, op, args),
-            (_, Domain::Float) => float::simplify(b, op, args),
+            (_, Domain::Float) => indicator::arithmetic(b, op, args).or_else(|| float::simplify(b, op, args)),
             _ if ty.bits == 1 => boolean::simplify(b, op, args),
             _ => integer::simplify(b, op, args),
         };

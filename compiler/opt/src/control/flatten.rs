@@ -155,6 +155,8 @@ fn is_uniform(function: &Function, inst: &Inst) -> bool {
 fn cost(function: &Function, inst: &Inst) -> Option<u32> {
     match inst.op {
         Op::Alu(Alu::FNeg | Alu::FAbs | Alu::FSat | Alu::INeg | Alu::IAbs) => Some(0),
+        // Drivers count before they fuse.
+        Op::Alu(Alu::FFma) => Some(2),
         Op::Alu(_) => Some(1),
         Op::Const(_) | Op::Undef | Op::Vec | Op::Param(_) | Op::Resource(_) => Some(0),
         Op::Derivative { .. } | Op::IsHelper => Some(0),

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod indicators;
 mod lowering;
 mod memory;
 mod uniform;
