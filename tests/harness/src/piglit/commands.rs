@@ -1,7 +1,7 @@
 //! The commands of a `[test]` section.
 
 use spillscope_glsl_syntax::Stage;
-use spillscope_ir::{Builtin, Function, Op, Space};
+use spillscope_ir::{Builtin, Function, Op, Space, Variable};
 use spillscope_run::{Bindings, Executor, Patch, Values};
 
 use super::framebuffer::{Colour, Draw, Framebuffer, Pixel};
@@ -148,6 +148,10 @@ impl<'a> Context<'a> {
             [a, b, c] => pipeline::assemble([stream.source, fragment.0], [a, b, c], [width, height]),
             _ => skip("points and lines are not rasterised"),
         };
+        let is_numbered = |it: &Variable| it.interface.builtin == Some(Builtin::PrimitiveId);
+        if fragment.0.variables.iter().any(is_numbered) && !stream.source.variables.iter().any(is_numbered) {
+            return skip("the rasteriser does not number primitives");
+        }
         let primitives = stream.primitives.iter().map(assemble).collect::<Result<_, _>>()?;
         let mut draw = Draw { primitives, bindings: self.bindings.clone(), clip_planes: self.clip_planes };
         if fragment.0.insts.iter().any(|inst| writes_memory(inst.op)) {
