@@ -101,7 +101,6 @@ pub fn allocate<O: Opcode>(
     side::allocate(&mut function)?;
 
     let mut spill_units = 0;
-    let demand = allocate_file(&mut function, File::Main, options, &mut spill_units, poll)?;
     if function.values.iter().any(|value| value.shape.class.is_in::<O>(File::Second)) {
         let options = Options {
             limit: u16::MAX,
@@ -113,6 +112,9 @@ pub fn allocate<O: Opcode>(
         };
         allocate_file(&mut function, File::Second, &options, &mut spill_units, poll)?;
     }
+    // The second file's spills are addressed from the main one too.
+    let reserved = if spill_units > 0 { options.reserved_when_spilling } else { options.reserved };
+    let demand = allocate_file(&mut function, File::Main, &Options { reserved, ..*options }, &mut spill_units, poll)?;
     if let Some(original) = original {
         check(&original, &function).map_err(Error::Invalid)?;
     }

@@ -159,9 +159,13 @@ impl Selector<'_> {
         let Some(op) = inst.alu_op() else { return self.insts.push(inst) };
         let is_constant = |src: Src| matches!(src.reg, Reg::Constant(_));
         if is_constant(inst.srcs[0]) && is_constant(inst.srcs[1]) {
-            let Src { modifier, .. } = inst.srcs[1];
-            let mask = op.reduces().map_or(inst.dest.mask, first_lanes);
-            inst.srcs[1] = self.copied(inst.srcs[1].with_modifier(0), mask).with_modifier(modifier);
+            let (plain, modifier) = (inst.srcs[1].with_modifier(0), inst.srcs[1].modifier);
+            let copy = match plain.bits {
+                // It has one lane, whichever lane of a narrower result it makes.
+                64 => self.copied(plain, 1).lane(0),
+                _ => self.copied(plain, op.reduces().map_or(inst.dest.mask, first_lanes)),
+            };
+            inst.srcs[1] = copy.with_modifier(modifier);
         }
         if is_constant(inst.srcs[0]) && op.commutes() {
             inst.srcs.swap(0, 1);

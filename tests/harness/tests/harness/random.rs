@@ -26,10 +26,17 @@ fn machine_code_keeps_the_results_of_random_shaders_even_when_it_spills() {
 
 #[test]
 fn shaders_that_once_failed() {
-    // An indexed read of consts after the preamble has stored some; a default block whose every load is folded away;
-    // a branch on two predicates, one of them undefined where the other decides, and the same with `or`; a predicate
-    // that is made again in a later block, from an indexed const.
-    let failures = [("a630", 689), ("a630", 5514), ("g13", 5541), ("a630", 6123), ("a660", 12404), ("a660", 14152)];
+    let failures = [
+        // An indexed read of consts after the preamble has stored some, and a default block whose loads all fold away.
+        ("a630", 689),
+        ("a630", 5514),
+        ("g13", 5541),
+        ("a630", 6123),  // A branch on two predicates, one of them undefined where the other decides.
+        ("a660", 12404), // An `or` with an undefined boolean.
+        ("a660", 14152), // A predicate that is made again in a later block, from an indexed const.
+        ("a530", 8746),  // Half registers spill, and full ones do not.
+        ("t860", 45305), // The last lane of a 64-bit comparison has two constants.
+    ];
     for (target, seed) in failures {
         assert_agree(&[target.parse().unwrap()], seed..seed + 1);
     }
