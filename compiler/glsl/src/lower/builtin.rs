@@ -19,16 +19,18 @@ impl Lowerer<'_> {
     pub(super) fn builtin(&mut self, id: ExprId, row: &Row, arguments: &[ExprId]) -> Values {
         let mut inputs = SmallVec::<[Value; 8]>::new();
         let mut places = SmallVec::<[(ExprId, Place); 2]>::new();
+        // A fixed precision is the result's alone: `findMSB` gives a small number, and reads all 32 bits.
+        let precision = self.precision.filter(|_| row.precision.is_none());
         for (mode, &argument) in row.shape.modes().zip(arguments) {
             match mode {
-                Mode::In | Mode::Constant => inputs.extend(self.value(argument)),
+                Mode::In | Mode::Constant => inputs.extend(self.value_at(argument, precision)),
                 Mode::Out | Mode::Memory | Mode::Interpolant => places.push((argument, self.place(argument))),
             }
         }
         self.at(id);
         let scalar = arguments.first().map_or(Scalar::F32, |&first| self.scalar_of(first));
         let result = self.facts.of(id).ty.numeric().map_or(ir::Type::VOID, slots::vector);
-        self.work_at(self.precision.filter(|_| row.precision.is_none()));
+        self.work_at(precision);
         self.work_on(scalar);
         let b = &mut self.b;
         let value = match row.expansion {

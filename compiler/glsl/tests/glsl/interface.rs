@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use spillscope_glsl::compile_text;
 use spillscope_glsl_syntax::Stage;
-use spillscope_ir::{Flags, Function, Op, ResourceKind};
+use spillscope_ir::{Alu, Flags, Function, Op, ResourceKind};
 
 fn main_of(text: &str, stage: Stage) -> Function {
     let compiled = compile_text(text, stage);
@@ -42,6 +42,17 @@ fn an_operation_takes_the_highest_precision_of_its_operands_or_else_its_users() 
         }
     "#]],
     );
+}
+
+#[test]
+fn an_argument_does_not_take_the_precision_of_a_result_that_is_always_small() {
+    for call in ["findMSB(c ? 1 : 70000)", "bitCount(c ? 1 : 70000)", "unpackHalf2x16(c ? 1u : 70000u).y"] {
+        let text =
+            format!("#version 310 es\nuniform bool c; out mediump float x; void main() {{ x = float({call}); }}");
+        let main = main_of(&text, Stage::Fragment);
+        let select = main.insts.iter().find(|inst| inst.op == Op::Alu(Alu::Select)).unwrap();
+        assert!(!select.flags.contains(Flags::RELAXED), "{call}");
+    }
 }
 
 #[test]
